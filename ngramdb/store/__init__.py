@@ -1,0 +1,1 @@
+"""The file: its schema, connections, reads and writes. All SQL is here."""

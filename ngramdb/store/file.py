@@ -1,0 +1,205 @@
+"""One database file: who may open it, and the transactions through which it is read and written."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+
+from ngramdb.errors import DatabaseError
+from ngramdb.settings import Settings
+from ngramdb.store import journal, schema, scratch
+from ngramdb.store.reader import Reader
+
+_WRITER_CACHE_KB = 8000
+_CHECKPOINT_WAIT = 5.0
+
+
+class Store:
+    """`home` is where the file will live, and differs from `path` while a new one is being built."""
+
+    def __init__(self, name: str, timeout: float, draft: str | None = None) -> None:
+        self.name, self.timeout = name, timeout
+        self.home = os.path.realpath(name)
+        self.path = draft or self.home
+        self._idle: list[Reader] = []
+        self._closed = False
+        if not os.path.isfile(self.path):
+            fault = "is not a file" if os.path.exists(self.path) else "does not exist"
+            raise DatabaseError(f"{name} {fault}. Create a database with `ngramdb ingest`, or name one with --db.")
+        with self._explained():
+            db, locking = journal.connect_reader(self.path, timeout)
+            try:
+                self._identify(db)
+                self.settings = schema.read_settings(db)[0]
+            except BaseException:
+                db.close()
+                raise
+            self._release(Reader(db, self.settings, locking and not journal.in_wal(db)))
+        scratch.sweep(self.home)
+
+    def _identify(self, db: sqlite3.Connection) -> None:
+        [(application,)], [(version,)] = (
+            db.execute("PRAGMA application_id"),
+            db.execute("PRAGMA user_version"),
+        )
+        if application != schema.APPLICATION_ID:
+            raise DatabaseError(f"{self.name} is not an ngramdb database. Choose another with --db.")
+        if version > schema.FORMAT_VERSION:
+            raise DatabaseError(
+                f"{self.name} has format {version}, and this ngramdb reads up to {schema.FORMAT_VERSION}. "
+                "Upgrade ngramdb."
+            )
+        if version < schema.FORMAT_VERSION:
+            from ngramdb.store.migrate import upgrade
+
+            upgrade(db, schema.read_settings(db)[0])
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise journal.explain(error, self.name) from error
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise DatabaseError(f"{self.name} has been closed.")
+
+    @contextmanager
+    def reading(self) -> Iterator[Reader]:
+        """A reader that sees one state of the file, and is the caller's alone until it is returned."""
+        reader = None
+        try:
+            try:
+                reader = self._idle.pop()
+            except IndexError:
+                self._require_open()
+                db, locking = journal.connect_reader(self.path, self.timeout)
+                reader = Reader(db, self.settings, locking)
+            reader.begin()
+            yield reader
+            reader.db.commit()
+        except sqlite3.Error as error:
+            raise journal.explain(error, self.name) from error
+        finally:
+            if reader:
+                self._release(reader)
+
+    def _release(self, reader: Reader) -> None:
+        if reader.reusable and not self._closed and not reader.db.in_transaction:
+            self._idle.append(reader)
+            return
+        # A connection that stayed open in WAL mode would keep the file from coming to rest.
+        with closing(reader), suppress(sqlite3.Error):
+            reader.db.rollback()
+            if journal.in_wal(reader.db) and journal.may_write(self.path):
+                journal.settle(reader.db)
+
+    @contextmanager
+    def writing(self, *, erasing: bool = False) -> Iterator[sqlite3.Connection]:
+        """A transaction that commits if the block succeeds."""
+        self._require_open()
+        if not journal.may_write(self.path):
+            raise DatabaseError(f"{self.name} is read-only. Writing needs permission on the file and its folder.")
+        with self._explained(), closing(journal.connect(self.path, self.timeout)) as db:
+            db.executescript(f"PRAGMA secure_delete=ON; PRAGMA cache_size=-{_WRITER_CACHE_KB}")
+            if schema.read_settings(db)[1]:
+                raise DatabaseError(
+                    f"{self.name} is a pruned model, which is read-only. Change the full one and prune it again."
+                )
+            committed = False
+            try:
+                if self.path == self.home:
+                    db.execute("PRAGMA wal_autocheckpoint=0").fetchall()
+                    journal.begin_write(db, self.timeout)
+                else:
+                    db.executescript("PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF; BEGIN IMMEDIATE")
+                yield db
+                db.commit()
+                committed = True
+                if schema.read_settings(db)[1]:
+                    with suppress(sqlite3.OperationalError):  # It only saves space.
+                        db.execute("VACUUM")
+            finally:
+                with suppress(sqlite3.Error):
+                    db.rollback()
+                emptied = journal.settle(db, committed * (self.timeout if erasing else _CHECKPOINT_WAIT))
+        if erasing and not emptied:
+            raise DatabaseError(
+                f"The text is forgotten, but its bytes stay in {self.name} while another program is using the "
+                "file or the disk is full. Afterwards, run `ngramdb info` to clear them."
+            )
+
+    def close(self) -> None:
+        self._closed = True
+        while self._idle:
+            self._release(self._idle.pop())
+
+
+@contextmanager
+def building(name: str, settings: Settings, timeout: float) -> Iterator[Store]:
+    """A new database under a private name, which takes its own only if the block succeeds."""
+    from ngramdb.store.migrate import upgrade
+
+    home = os.path.realpath(name)
+    _require_free(name, home)
+    if not os.path.isdir(os.path.dirname(home)):
+        raise DatabaseError(f"{name} cannot be created, because its folder does not exist.")
+    try:
+        with scratch.Scratch(home) as space:
+            draft = os.path.join(space.folder(), "draft.db")
+            with closing(journal.connect(draft, timeout, "mode=rwc")) as db:
+                db.executescript("PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF")
+                upgrade(db, settings)
+            with _flushing(draft), closing(Store(name, timeout, draft)) as store:
+                yield store
+            _publish(name, draft, home)
+    except sqlite3.Error as error:
+        raise journal.explain(error, name) from error
+    except OSError as error:
+        raise DatabaseError(f"{name} could not be created: {error.strerror or error}.") from error
+
+
+def _require_free(name: str, home: str) -> None:
+    if os.path.lexists(home):
+        raise DatabaseError(f"{name} already exists. Remove it, or choose another name.")
+
+
+def _publish(name: str, draft: str, home: str) -> None:
+    _require_free(name, home)
+    # SQLite would replay the log of a database that had this name into the new one.
+    for suffix in ("-wal", "-shm", "-journal"):
+        with suppress(FileNotFoundError):
+            os.remove(home + suffix)
+    try:
+        os.link(draft, home)  # Unlike a rename, it cannot replace what another process has just made.
+    except OSError:
+        _require_free(name, home)
+        os.rename(draft, home)
+
+
+@contextmanager
+def _flushing(path: str) -> Iterator[None]:
+    """Send a file to the disk while it is being written, so that little is left to wait for at the end."""
+    done = threading.Event()
+    errors: list[OSError] = []
+
+    def flush() -> None:
+        try:
+            while not done.wait(0.25):
+                os.fsync(file)
+        except OSError as error:
+            errors.append(error)
+
+    with open(path, "r+b") as file:
+        thread = threading.Thread(target=flush, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
+        if errors:
+            raise errors[0]
+        os.fsync(file)

@@ -1,0 +1,44 @@
+"""Files written for the user, which appear whole or not at all and never replace a database."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+from ngramdb.errors import NgramDBError
+from ngramdb.store.scratch import Scratch
+
+
+def _is_database(path: str, ours: str) -> bool:
+    # Ours is never opened here: closing it would drop the locks that SQLite holds for this process.
+    if path in (ours + "-wal", ours + "-shm", ours + "-journal"):
+        return True
+    if not os.path.isfile(path):
+        return False
+    if os.path.samefile(path, ours):
+        return True
+    with open(path, "rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
+@contextmanager
+def output(name: str, database: str) -> Iterator[BinaryIO]:
+    path = os.path.realpath(name)
+    try:
+        if name == "-":
+            yield sys.stdout.buffer
+        elif _is_database(path, database):
+            raise NgramDBError(f"{name} is a database, and would be replaced. Choose another --output.")
+        elif os.path.exists(name) and not os.path.isfile(name):
+            with open(name, "wb") as file:
+                yield file
+        else:
+            with Scratch(path) as scratch:
+                with open(draft := os.path.join(scratch.folder(), "draft"), "wb") as file:
+                    yield file
+                os.replace(draft, path)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise NgramDBError(f"{name} could not be written: {error.strerror or error}.") from error

@@ -1,0 +1,188 @@
+"""The small reads behind prediction and generation, cached for as long as the file is unchanged."""
+
+import sqlite3
+import struct
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
+
+from ngramdb.errors import DatabaseError
+from ngramdb.settings import EOS, UNK, Settings
+from ngramdb.store import journal, schema
+from ngramdb.store.schema import Column, matching
+
+Context = tuple[int, ...]
+Prefixes = tuple[str, ...]
+T = TypeVar("T")
+
+LAST_CHARACTER = "\U0010ffff"
+
+
+class Token(NamedTuple):
+    token: str
+    word: str
+    search_key: str
+    is_word: bool
+
+
+class Followers(NamedTuple):
+    """What follows a context, by one measure. Those missing from `values` have at most `floor`."""
+
+    total: int
+    ones: int
+    twos: int
+    more: int
+    dropped: int
+    floor: int
+    values: dict[int, int]
+
+
+def unpack_leaders(data: bytes) -> dict[int, int]:
+    return dict(struct.iter_unpack("<II", data))
+
+
+class Reader:
+    def __init__(self, db: sqlite3.Connection, settings: Settings, reusable: bool) -> None:
+        self.db, self.settings, self.reusable = db, settings, reusable
+        self.min_count: int | None = None
+        self._version = None
+        self._execute = db.cursor().execute
+        self._remembered: dict[Any, Any] = {}
+        self.token_id = lru_cache(4096)(self._token_id)
+        self.token = lru_cache(4096)(self._token)
+        self.listed = lru_cache(384)(self._listed)
+        self.value = lru_cache(4096)(self._value)
+        self.best = lru_cache(128)(self._best)
+        self._range_size = lru_cache(512)(self._count_range)
+
+    def begin(self) -> None:
+        self._execute("BEGIN")
+        version = self._execute("PRAGMA data_version").fetchall()[0][0]
+        if version != self._version:
+            self._forget()
+            self.min_count = schema.read_settings(self.db)[1]
+            self.reusable = self.reusable and not journal.in_wal(self.db)
+            self._version = version
+
+    def _forget(self) -> None:
+        self._remembered.clear()
+        for cached in (self.token_id, self.token, self.listed, self.value, self.best, self._range_size):
+            cached.cache_clear()
+
+    def close(self) -> None:
+        self._forget()
+        self.db.close()
+
+    def remember(self, make: Callable[..., T], *arguments: Any) -> T:
+        """make(reader, *arguments), worked out once for each state of the file."""
+        key = make, arguments
+        if key not in self._remembered:
+            self._remembered[key] = make(self, *arguments)
+        return self._remembered[key]  # type: ignore[no-any-return]
+
+    def require_text(self) -> None:
+        if not self.value((EOS,), "count"):
+            raise DatabaseError("The database holds no text yet. Add some with `ngramdb ingest`.")
+
+    def require_documents(self, purpose: str) -> None:
+        if self.min_count:
+            raise DatabaseError(f"{purpose} needs the documents, and a pruned model has none. Use the full one.")
+
+    def _one(self, query: str, parameters: Iterable[object] = ()) -> Any:
+        rows = self._execute(query, tuple(parameters)).fetchall()
+        return rows[0] if rows else None
+
+    def frequencies(self, n: int, measure: Column) -> tuple[int, int, int, int, int]:
+        """The n-grams stored, then the numbers that had a measure of 1, 2, 3 and 4."""
+        row = self._one("SELECT ngrams, t1, t2, t3, t4 FROM frequencies WHERE n=? AND measure=?", (n, measure))
+        return row  # type: ignore[no-any-return]
+
+    def vocabulary_size(self) -> int:
+        """With </s> and <unk>, and without <s>."""
+        return self.frequencies(1, "count")[0] + (not self.value((UNK,), "count"))
+
+    def size(self) -> tuple[int, int]:
+        """The corpus's tokens and sentences, before any pruning."""
+        root, sentences = self.followers((), "count"), self.value((EOS,), "count")
+        return (root.total + root.dropped - sentences if root else 0), sentences
+
+    def _token_id(self, token: str) -> int | None:
+        row = self._one("SELECT id FROM tokens WHERE token=?", (token,))
+        return row[0] if row else None
+
+    def _token(self, number: int) -> Token:
+        row = self._one("SELECT token, word, search_key, is_word FROM tokens WHERE id=?", (number,))
+        if row is None:
+            raise DatabaseError(f"The database is damaged: token {number} is missing. Run `ngramdb check`.")
+        return Token._make(row)
+
+    def _value(self, ngram: Context, measure: Column) -> int:
+        n = len(ngram)
+        rows = self._execute(f"SELECT {measure} FROM counts_{n} WHERE {matching(n)}", ngram).fetchall()
+        return rows[0][0] if rows else 0
+
+    def _dropped(self, context: Context, measure: Column) -> int:
+        n = len(context)
+        row = self.min_count and self._one(f"SELECT {measure} FROM dropped_{n + 1} WHERE {matching(n)}", context)
+        return row[0] if row else 0
+
+    def _listed(self, context: Context, measure: Column) -> Followers | None:
+        n = len(context)
+        row = self._one(
+            f"SELECT total, ones, twos, more, floor, leaders FROM contexts_{n + 1} WHERE {matching(n)} AND measure=?",
+            (*context, measure),
+        )
+        if row is None:
+            return None
+        total, ones, twos, more, floor, leaders = row
+        return Followers(total, ones, twos, more, self._dropped(context, measure), floor, unpack_leaders(leaders))
+
+    def followers(self, context: Context, measure: Column, may_be_listed: bool = True) -> Followers | None:
+        if may_be_listed and (found := self.listed(context, measure)):
+            return found
+        n = len(context)
+        values = dict(self._execute(f"SELECT w{n + 1}, {measure} FROM counts_{n + 1} WHERE {matching(n)}", context))
+        if not values:
+            return None
+        seen = list(values.values())
+        ones, twos = seen.count(1), seen.count(2)
+        return Followers(sum(seen), ones, twos, len(seen) - ones - twos, self._dropped(context, measure), 0, values)
+
+    def _count_range(self, prefix: str) -> int:
+        query = "SELECT count(*) FROM tokens WHERE search_key BETWEEN ? AND ?"
+        return self._one(query, (prefix, prefix + LAST_CHARACTER))[0]  # type: ignore[no-any-return]
+
+    def _best(self, context: Context, measure: Column, prefixes: Prefixes, size: int) -> tuple[int, dict[int, int]]:
+        """A floor and the followers above it, about `size` of them, of those whose keys have the prefixes."""
+        n = len(context) + 1
+        select, order = f"SELECT w{n}, {measure} FROM", f"ORDER BY {measure} DESC LIMIT {size + 1}"
+        rows: list[tuple[int, int]] = []
+        if not prefixes:
+            rows = self._execute(f"{select} counts_{n} WHERE {matching(n - 1)} {order}", context).fetchall()
+        listed = self.listed(context, measure)
+        followers = listed.ones + listed.twos + listed.more if listed else 0
+        for prefix in prefixes:
+            # Walk the shorter of the two lists, and look each entry up in the other.
+            tables = [f"counts_{n}", "tokens"][:: 1 if followers < self._range_size(prefix) else -1]
+            rows += self._execute(
+                f"{select} {' CROSS JOIN '.join(tables)} "
+                f"WHERE id=w{n} AND {matching(n - 1)} AND search_key BETWEEN ? AND ? {order}",
+                (*context, prefix, prefix + LAST_CHARACTER),
+            )
+        if len(rows) <= size:
+            return 0, dict(rows)
+        rows.sort(key=lambda row: -row[1])
+        return rows[size][1], dict(rows[:size])
+
+    def next_key(self, after: str) -> str:
+        """The first search key from `after` on, or nothing."""
+        return self._one("SELECT min(search_key) FROM tokens WHERE search_key >= ?", (after,))[0] or ""
+
+    def chain(self, context: Context) -> Iterable[tuple[int, int]]:
+        """The id and count of every follower, commonest first and then by text."""
+        n = len(context) + 1
+        return self._execute(
+            f"SELECT id, count FROM counts_{n} CROSS JOIN tokens ON id=w{n} "
+            f"WHERE {matching(n - 1)} ORDER BY count DESC, token",
+            context,
+        )

@@ -1,0 +1,51 @@
+"""What the code needs to know of the schema. The revisions in migrations/ create it."""
+
+import sqlite3
+from functools import cache
+from typing import Literal
+
+from ngramdb.settings import Settings
+
+APPLICATION_ID = 0x4E474442
+FORMAT_VERSION = 1
+"""The number of the newest revision, which the file keeps as its user_version."""
+
+LISTED = 32
+"""A context with more followers than this has its totals, and up to this many leaders, in contexts_N."""
+
+Column = Literal["count", "adjusted"]
+
+
+def measures(n: int, order: int) -> tuple[Column, ...]:
+    """The counts that are kept for n-grams in a database of this order. Kneser-Ney uses the last."""
+    return ("count", "adjusted") if n < order else ("count",)
+
+
+def key(n: int) -> list[str]:
+    return [f"w{i}" for i in range(1, n + 1)]
+
+
+@cache
+def matching(n: int) -> str:
+    """A condition with a parameter for each of the first n ids."""
+    return " AND ".join(f"{column}=?" for column in key(n)) or "1"
+
+
+def read_settings(db: sqlite3.Connection) -> tuple[Settings, int | None]:
+    """The settings, and the count that the model was pruned to, if it was."""
+    query = "SELECT max_order, unit, tokenizer, keep_case, min_count FROM settings"
+    [(order, unit, tokenizer, keep_case, min_count)] = db.execute(query)
+    return Settings(order, unit, tokenizer, bool(keep_case)), min_count
+
+
+def mark_pruned(db: sqlite3.Connection, min_count: int) -> None:
+    db.execute("UPDATE settings SET min_count=?", (min_count,))
+
+
+def file_faults(db: sqlite3.Connection) -> list[str]:
+    """What SQLite finds wrong with the file, and any of our tables and views that it lacks."""
+    faults = [text for (text,) in db.execute("PRAGMA integrity_check(10)") if text != "ok"]
+    present = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+    kinds = "counts", "contexts", "dropped", "ngrams", "terms", "kneser_ney"
+    wanted = [f"{kind}_{n}" for n in range(1, read_settings(db)[0].order + 1) for kind in kinds]
+    return faults + [f"{name} is missing" for name in ["discounts", *wanted] if name not in present]
