@@ -1,0 +1,123 @@
+"""Adding files and texts."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import cast
+
+from ngramdb.errors import InputError, require, require_range
+from ngramdb.ingest import identity
+from ngramdb.ingest.batches import Failure, Text
+from ngramdb.ingest.change import Change, changing
+from ngramdb.results import Summary
+from ngramdb.settings import Lines, Reading, Resources
+from ngramdb.store import counts, documents
+from ngramdb.store.documents import Record
+from ngramdb.store.file import Store
+from ngramdb.store.scratch import Scratch
+from ngramdb.text import files, lines
+from ngramdb.text.sources import Finder
+from ngramdb.text.tokenizers import encodable
+
+
+def _store(change: Change, records: dict[int, Record], items: Iterable[Text | Failure]) -> list[Failure]:
+    """Keep the chunks of documents, unless the model is to be pruned, and total them in their records."""
+    failures = []
+    for item in items:
+        if isinstance(item, Failure):
+            failures.append(item)
+            continue
+        record = records[item.document]
+        data, tokens, sentences = item.stored or (None, 0, 0)
+        records[item.document] = record._replace(
+            read_as=item.read_as, tokens=record.tokens + tokens, sentences=record.sentences + sentences
+        )
+        if data and not change.min_count:
+            documents.add_chunk(change.db, record.id, data)
+    for record in records.values():
+        if change.min_count or not record.tokens:
+            documents.delete(change.db, record)
+        else:
+            documents.save(change.db, record)
+    return failures
+
+
+def ingest(
+    store: Store,
+    paths: list[str],
+    glob: str | None,
+    asked: Reading,
+    resources: Resources,
+    min_count: int | None,
+    dry_run: bool,
+) -> Summary:
+    require(paths, "Name at least one file or folder, or - for standard input.")
+    if min_count is not None:
+        require_range("--min-count", min_count, 1)
+    with Scratch(store.home, resources.scratch) as scratch:
+        finder = Finder(store.path, scratch.folder)
+        # Standard input is drained before the database is locked, however long that takes.
+        found = list(finder.find(paths, glob, asked.field))
+        if dry_run:
+            with store.reading() as reader:
+                reader.require_documents("Ingesting")
+                summary = identity.plan(reader.db, store.settings, store.home, finder, found, asked).summary
+            finder.raise_failures("ngramdb ingest")
+            return summary
+        with changing(store, resources) as change:
+            is_new = counts.is_empty(change.db) and not documents.count(change.db)
+            require(
+                is_new or not min_count,
+                "--min-count only creates a new file. Choose one with --db, or use `prune`.",
+            )
+            change.min_count = min_count
+            plan = identity.plan(change.db, store.settings, store.home, finder, found, asked)
+            return _carry_out(change, plan, finder, paths)
+
+
+def _carry_out(change: Change, plan: identity.Plan, finder: Finder, paths: list[str]) -> Summary:
+    summary = plan.summary
+    for record in plan.renames:
+        documents.save(change.db, record)
+    change.remove(plan.removals)
+    saved = [documents.save(change.db, record) for _, record in plan.reads]
+    records = {cast(int, record.id): record for record in saved}
+    sources = dict(zip(records, (source for source, _ in plan.reads), strict=True))
+    extents = [(number, files.Extent(sources[number].path, record.reading)) for number, record in records.items()]
+    failures = _store(change, records, change.read_files(extents))
+    finder.failures += [(sources[number], error) for number, error in failures]
+    finder.raise_failures("ngramdb ingest")
+    blank = {record.name: sources[number] for number, record in records.items() if not record.tokens}
+    for name in filter(blank.__contains__, summary.added):
+        finder.skip(blank[name], "no text matches --match" if saved[0].pattern else "no text")
+    summary.added[:] = [name for name in summary.added if name not in blank]
+    redacted = any(reason == identity.REDACTED for _, reason in summary.skipped)
+    if not (summary.added or summary.replaced or summary.renamed or summary.unchanged or redacted):
+        raise finder.no_text(paths)
+    return summary._replace(
+        tokens=sum(record.tokens for record in records.values()),
+        sentences=sum(record.sentences for record in records.values()),
+    )
+
+
+def add_text(store: Store, text: str, name: str | None, asked: Lines) -> str:
+    Reading(lines=asked).checked()
+    require(name != "", "A document's name cannot be empty.")
+    name = encodable(name or identity.generated_name("text"))
+    digest = hashlib.sha256(encodable(text).encode()).hexdigest()
+    text = lines.newlines(text)
+    read_as = asked
+    if asked == "auto":
+        read_as = "separate" if store.settings.tokenizer == "whitespace" else lines.detect(text[: lines.BLOCK])
+    with changing(store, Resources()) as change:
+        old = documents.named(change.db, name, is_file=False)
+        if old and old.redacted:
+            raise InputError(f"{name} was not replaced: {identity.REDACTED}.")
+        if old and (old.sha256, old.read_as) == (digest, read_as):
+            return name
+        change.remove([old] if old else [])
+        record = documents.save(change.db, Record(None, name, False, digest, None, asked, None, None))
+        records = {0: record}
+        _store(change, records, change.read_blocks(0, read_as, lines.blocks([text], read_as)))
+        if not records[0].tokens:
+            raise InputError("The text holds nothing to count.")
+    return name

@@ -1,0 +1,219 @@
+"""A signed change to the counts. Ingesting, replacing, forgetting, merging and pruning are all one of these."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from ngramdb.errors import NgramDBError, require
+from ngramdb.groups import groups
+from ngramdb.ingest import batches, count, partition, workers
+from ngramdb.ingest.batches import Batch, Failure, Text
+from ngramdb.ingest.budget import budget
+from ngramdb.settings import EOS, Resources, quiet
+from ngramdb.store import counts, documents, schema, vocabulary
+from ngramdb.store.arrays import Ints
+from ngramdb.store.counts import Block, Rows
+from ngramdb.store.documents import Record
+from ngramdb.store.file import Store
+from ngramdb.store.scratch import Scratch
+from ngramdb.text import files
+from ngramdb.text.chunks import Chunk
+from ngramdb.text.tokenizers import tokenizer_for
+
+T = TypeVar("T")
+
+_TASK_BYTES = 3 << 20
+_BYTES_A_FILE = 4000
+"""What opening a file costs, as the bytes of text that take as long."""
+_WORTH_WORKERS = 2 << 20
+"""Bytes of text below which worker processes take longer to start than they save."""
+_EXPANSION = 3
+"""About how many bytes of text a stored byte stands for."""
+
+
+class _Stream:
+    """The token ids to add, or to remove: in memory while they are few, and then in a scratch file."""
+
+    def __init__(self, scratch: Scratch, limit: int) -> None:
+        self._scratch, self._limit = scratch, limit
+        self.held = [np.empty(0, np.int32)]
+        self.size = 0
+        self._path: str | None = None
+
+    def append(self, ids: Ints) -> None:
+        self.held.append(ids)
+        self.size += len(ids)
+        if self.size > self._limit:
+            self.spill(0)
+
+    def spill(self, padding: int) -> str:
+        if self._path is None:
+            self._path = workers.new_path(self._scratch.folder())
+            self.held.insert(0, np.full(1, EOS, np.int32))
+        with open(self._path, "ab") as file:
+            file.writelines(ids.data for ids in [*self.held, np.full(padding, EOS, np.int32)])
+        self.held = []
+        return self._path
+
+
+class Change:
+    """Takes in text to add and to remove. Nothing is counted until `apply`."""
+
+    def __init__(self, db: sqlite3.Connection, store: Store, resources: Resources, stack: ExitStack) -> None:
+        self.db, self.settings = db, store.settings
+        self.progress = resources.progress or quiet
+        self.min_count: int | None = None
+        self.scratch = stack.enter_context(Scratch(store.home, resources.scratch))
+        self._resources, self._stack = resources, stack
+        self._budget = budget(resources.memory, resources.workers, self.settings.order)
+        self._tokenizer = tokenizer_for(self.settings)
+        self._vocabulary = vocabulary.Vocabulary(db, self._tokenizer, self._budget.spellings)
+        self._streams = {sign: _Stream(self.scratch, self._budget.positions) for sign in (1, -1)}
+        self._histogram = np.zeros(0, np.int64)
+        self._workers = workers.Workers(self.scratch)
+        stack.callback(batches.release)
+        if resources.executor or resources.scheduler:
+            self._use_executor()
+
+    def _use_executor(self) -> None:
+        from ngramdb.ingest import cluster
+
+        executor, address = self._resources.executor, self._resources.scheduler
+        require(not (executor and address), "Give an executor or a scheduler's address, not both.")
+        if address:
+            executor = cluster.connect(self._stack, address)
+        if hasattr(executor, "run_on_scheduler"):
+            self._workers = cluster.Cluster(self.scratch, executor)
+        else:
+            self._workers = workers.Pool(self.scratch, executor, self._budget.workers)
+
+    def expect(self, size: int) -> None:
+        """Start local workers, if this many bytes of text are worth it."""
+        wanted = self._budget.workers and (size >= _WORTH_WORKERS or self._resources.workers)
+        if wanted and size and not isinstance(self._workers, workers.Pool):
+            self._workers = workers.local(self._stack, self.scratch, self._budget.workers)
+
+    def _take(self, items: Iterable[Batch | Text | Failure], sign: int) -> Iterator[Text | Failure]:
+        for item in items:
+            if not isinstance(item, Batch):
+                yield item
+                continue
+            ids = self._vocabulary.add(item.spellings, sign * item.counts)
+            self._streams[sign].append(ids[item.ids])
+            if len(self._histogram) < self._vocabulary.size:
+                self._histogram = np.pad(self._histogram, (0, self._vocabulary.size * 5 // 4 - len(self._histogram)))
+            np.add.at(self._histogram, ids, item.counts[0])
+
+    def _run(self, stage: str, tasks: Iterable[tuple[workers.Task[T], int]], total: int) -> Iterator[Iterable[T]]:
+        """The results of weighted tasks, with progress reported as each is used up."""
+        weights: list[int] = []
+
+        def submitted() -> Iterator[workers.Task[T]]:
+            for task, weight in tasks:
+                weights.append(weight)
+                yield task
+
+        done = 0
+        self.progress(stage, done, total)
+        for number, result in enumerate(self._workers.map(submitted())):
+            yield result
+            done += weights[number]
+            self.progress(stage, done, total)
+
+    def read_files(self, extents: list[tuple[int, files.Extent]]) -> Iterator[Text | Failure]:
+        """Add files, each given with its document's id. Yields their chunks for storing."""
+        self._workers.require_visible([extent.path for _, extent in extents])
+        pieces = [(number, piece) for number, whole in extents for piece in files.divide(whole, _TASK_BYTES)]
+        sizes = {piece: files.size(piece[1]) + _BYTES_A_FILE for piece in pieces}
+        self.expect(total := sum(sizes.values()))
+        tasks = (
+            (
+                partial(batches.read_files, self.settings, self._budget, group),
+                sum(map(sizes.__getitem__, group)),
+            )
+            for group in groups(pieces, sizes.__getitem__, _TASK_BYTES)
+        )
+        for items in self._run("Reading", tasks, total):
+            yield from self._take(items, 1)
+
+    def read_blocks(self, document: int, read_as: str, blocks: Iterable[str]) -> Iterator[Text | Failure]:
+        items = batches.tokenise(self.settings, self._budget, document, read_as, blocks)
+        return self._take(batches.batched(self._tokenizer, items, self._budget), 1)
+
+    def recount(self, source: sqlite3.Connection, records: list[Record], sign: int) -> None:
+        """Add or remove the stored text of documents, of this database or another."""
+        total = sum(documents.stored_bytes(source, record) for record in records)
+        if not total:
+            return
+        self.expect(_EXPANSION * total)
+        stored = (data for record in records for _, data in documents.chunks(source, record))
+        tasks = (
+            (partial(batches.read_stored, self.settings, self._budget, group), sum(map(len, group)))
+            for group in groups(stored, len, _TASK_BYTES // _EXPANSION)
+        )
+        for items in self._run("Reading stored text", tasks, total):
+            list(self._take(items, sign))
+
+    def remove(self, records: list[Record]) -> None:
+        self.recount(self.db, records, -1)
+        for record in records:
+            documents.delete(self.db, record)
+
+    def remove_sentences(self, chunks: Iterable[Chunk]) -> None:
+        list(self._take(batches.batched(self._tokenizer, chunks, self._budget), -1))
+
+    def _counted(self, job: count.Job) -> Iterable[Iterable[Rows | Block]]:
+        order, total = job.order, sum(stream.size for stream in self._streams.values())
+        streams = {sign: stream for sign, stream in self._streams.items() if stream.size}
+        if total <= job.capacity:
+            self._vocabulary.flush()
+            held = {sign: partition.padded(np.concatenate(stream.held), order) for sign, stream in streams.items()}
+            records = [partition.signed(partition.windows(ids, order).copy(), sign) for sign, ids in held.items()]
+            return [count.count_records(np.concatenate(records), 0, job)] if total else []
+        bounds, sizes = partition.plan(self._histogram, job.capacity)
+        tasks = []
+        for sign, stream in streams.items():
+            path = stream.spill(order - 1)
+            for start in range(0, stream.size, job.capacity):
+                size = min(job.capacity, stream.size - start)
+                arguments = path, start, size, sign, order, bounds, self.scratch.folder()
+                tasks.append((partial(partition.distribute_stream, *arguments), size))
+        self._vocabulary.flush()
+        paths = [path for result in self._run("Sorting", tasks, total) for path in result]
+        parts = partition.parts(paths, sizes)
+        return self._run("Counting", ((partial(count.count_part, part, job), part.size) for part in parts), total)
+
+    def apply(self) -> None:
+        batches.release()
+        size = self._vocabulary.size
+        capacity = count.capacity(self._budget.positions, size)
+        job = count.Job(self.settings.order, size, capacity, counts.is_empty(self.db), self.min_count)
+        writer = counts.CountWriter(self.db, job.order)
+        for item in count.combine(self._counted(job), job):
+            if isinstance(item, Block):
+                writer.append(item)
+            else:
+                writer.change(item)
+        if self.min_count:
+            vocabulary.drop_uncounted(self.db)
+            documents.erase_traces(self.db)
+            schema.mark_pruned(self.db, self.min_count)
+
+
+@contextmanager
+def changing(store: Store, resources: Resources, *, erasing: bool = False) -> Iterator[Change]:
+    """A change that is applied and committed if the block succeeds, and otherwise leaves no mark."""
+    try:
+        with store.writing(erasing=erasing) as db, ExitStack() as stack:
+            change = Change(db, store, resources, stack)
+            yield change
+            change.apply()
+            if erasing:
+                documents.erase_traces(db)
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        raise NgramDBError(f"{error.strerror or error}{place}. Nothing was changed.") from error

@@ -1,0 +1,165 @@
+"""The third stage, run by workers. In: a part's records. Out: its n-grams, each order in key order."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramdb.ingest import batches, partition
+from ngramdb.ingest.partition import Part
+from ngramdb.settings import BOS, EOS
+from ngramdb.store import arrays
+from ngramdb.store.arrays import Ints
+from ngramdb.store.counts import Block, Rows, finish
+
+
+class Job(NamedTuple):
+    order: int
+    vocabulary: int
+    """One more than the largest token id."""
+    capacity: int
+    fresh: bool
+    """Whether the database is empty, so that these counts are the final ones."""
+    min_count: int | None
+
+
+def capacity(positions: int, vocabulary: int) -> int:
+    """The records to sort at once: a rank, a token and an index must fit one 63-bit key."""
+    return min(positions, 1 << (63 - vocabulary.bit_length()) // 2)
+
+
+def _unsigned(records: Ints) -> tuple[Ints, Ints]:
+    """Each record's left token, and 1 or -1 for adding or removing it."""
+    removed = records[:, 0] >> 31
+    return records[:, 0] ^ removed, removed | 1
+
+
+def _sort_groups(groups: Ints, index: Ints, index_bits: int) -> tuple[Ints, Ints, Ints]:
+    """The groups in order, the index in that order, and whether each element starts a group.
+
+    Sorting with the index packed into the key is several times as fast as argsort.
+    """
+    groups <<= index_bits
+    groups |= index
+    groups.sort()
+    index = groups & (1 << index_bits) - 1
+    groups >>= index_bits
+    return groups, index, arrays.starts(groups[:, None])
+
+
+def _changed_lefts(rows: Ints, tokens: Ints, changes: Ints) -> Ints:
+    # What precedes <s> is the end of another sentence, and no neighbour.
+    return np.column_stack([rows, tokens, changes])[(changes != 0) & (tokens != EOS)]
+
+
+def count_records(records: Ints, depth: int, job: Job) -> Iterator[Rows]:
+    """The n-grams longer than `depth`, of records that agree in their first `depth` tokens."""
+    token_bits, index_bits = job.vocabulary.bit_length(), (len(records) - 1).bit_length()
+    token_mask = (1 << token_bits) - 1
+    left, sign = _unsigned(records)
+    index, rank = np.arange(len(records)), np.zeros(len(records), np.int64)
+    for n in range(depth + 1, job.order + 1):
+        groups, index, is_first = _sort_groups(rank << token_bits | records[:, n][index], index, index_bits)
+        first, rank = np.flatnonzero(is_first), is_first.cumsum() - 1
+        counts = np.diff(first, append=len(index)) if job.fresh else np.add.reduceat(sign[index], first, dtype=np.int64)
+        lefts = None
+        if n < job.order and job.fresh:
+            pairs = np.sort(rank << token_bits | left[index])
+            lefts = np.diff(arrays.starts(pairs[:, None]).cumsum()[first + counts - 1], prepend=0)
+        elif n < job.order:
+            pairs, moved, is_first = _sort_groups(rank << token_bits | left[index], index, index_bits)
+            pairs, changes = (
+                pairs[is_first],
+                np.add.reduceat(sign[moved], np.flatnonzero(is_first), dtype=np.int64),
+            )
+            lefts = _changed_lefts(pairs >> token_bits, pairs & token_mask, changes)
+        yield from _stored(Rows(records.take(index[first], axis=0)[:, 1 : n + 1], counts, lefts), job)
+        continuing = groups & token_mask != EOS
+        index, rank = index[continuing], rank[continuing]
+        if not len(index):
+            return
+
+
+def _stored(rows: Rows, job: Job) -> Iterator[Rows]:
+    """The rows without the unigram <s>, which is not stored."""
+    keys, counts, lefts = rows
+    if keys.shape[1] == 1 and not (kept := keys[:, 0] != BOS).all():
+        if lefts is not None:
+            lefts = lefts[kept] if job.fresh else np.column_stack([kept.cumsum()[lefts[:, 0]] - 1, lefts[:, 1:]])
+        rows = Rows(keys[kept], counts[kept], lefts)
+    if len(rows.keys):
+        yield rows
+
+
+def _histogram(part: Part, column: int, job: Job) -> Ints:
+    loaded = partition.load(part, job.order, job.capacity)
+    return sum(
+        (np.bincount(records[:, column], minlength=job.vocabulary) for records in loaded),
+        np.zeros(1, np.int64),
+    )
+
+
+def _count(part: Part, depth: int, job: Job) -> Iterator[Rows]:
+    """As count_records, for a part of any size."""
+    if part.size <= job.capacity:
+        [records] = partition.load(part, job.order, job.capacity)
+        yield from count_records(records, depth, job)
+        return
+    histogram = _histogram(part, depth + 1, job)
+    if np.count_nonzero(histogram) == 1:
+        yield from _count_one_ngram(part, depth + 1, job)
+        return
+    bounds, sizes = partition.plan(histogram, job.capacity)
+    folder = os.path.dirname(part.files[0])
+    files = [
+        partition.distribute(each, depth + 1, bounds, folder) for each in partition.load(part, job.order, job.capacity)
+    ]
+    for smaller in partition.parts(files, sizes):
+        yield from _count(smaller, depth, job)
+    for path in files:
+        os.remove(path)
+
+
+def _count_one_ngram(part: Part, n: int, job: Job) -> Iterator[Rows]:
+    """A part too large for memory whose records all start with one n-gram: that, and what extends it."""
+    changes = np.zeros(job.vocabulary, np.int64)
+    for records in partition.load(part, job.order, job.capacity):
+        changes += np.bincount(*_unsigned(records), minlength=job.vocabulary).astype(np.int64)
+        keys = records[:1, 1 : n + 1].copy()
+    del records
+    tokens = np.flatnonzero(changes)
+    lefts = np.array([len(tokens)]) if job.fresh else _changed_lefts(np.zeros_like(tokens), tokens, changes[tokens])
+    yield from _stored(Rows(keys, changes.sum(keepdims=True), lefts if n < job.order else None), job)
+    if n < job.order and keys[0, -1] != EOS:
+        yield from _gathered(_count(part, n, job), n + 1, job)  # type: ignore[misc]
+
+
+def _gathered(items: Iterable[Rows | Block], n: int, job: Job) -> Iterator[Rows | Block]:
+    """Hold back the rows of order n, which all follow one context, so that they can be finished together."""
+    held = []
+    for item in items:
+        if job.fresh and isinstance(item, Rows) and item.keys.shape[1] == n:
+            held.append(item._replace(keys=item.keys.copy()))
+        else:
+            yield item
+    if held:
+        yield Rows._make(None if column[0] is None else np.concatenate(column) for column in zip(*held, strict=True))
+
+
+def finished(items: Iterable[Rows | Block], job: Job, shortest: int) -> Iterator[Rows | Block]:
+    for item in items:
+        ready = job.fresh and isinstance(item, Rows) and item.keys.shape[1] >= shortest
+        yield finish(item, job.order, job.min_count) if ready else item  # type: ignore[arg-type]
+
+
+def count_part(part: Part, job: Job) -> Iterator[Rows | Block]:
+    """The task for a part. Unigrams are left unfinished, since their context spans all the parts."""
+    batches.release()
+    return finished(_count(part, 0, job), job, shortest=2)
+
+
+def combine(results: Iterable[Iterable[Rows | Block]], job: Job) -> Iterator[Rows | Block]:
+    """What to write, from the results of all the parts."""
+    return finished(_gathered(chain.from_iterable(results), 1, job), job, shortest=1)

@@ -1,0 +1,104 @@
+"""Where tasks run: in this process, in local worker processes, or on an executor such as a Dask client.
+
+A task is a function of no arguments that yields items. Elsewhere than in this process, its items go to a
+file in the scratch folder, so a result of any size is passed in flat memory and a task can safely run twice.
+"""
+
+import os
+import pickle
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack
+from functools import partial
+from itertools import islice
+from typing import Any, TypeVar
+
+from ngramdb.errors import NgramDBError
+from ngramdb.store.scratch import Scratch
+
+T = TypeVar("T")
+Task = Callable[[], Iterable[T]]
+
+
+def new_path(folder: str) -> str:
+    return os.path.join(folder, os.urandom(8).hex())
+
+
+def _spill(task: Task[Any], folder: str) -> str:
+    with open(path := new_path(folder), "wb") as file:
+        for item in task():
+            pickle.dump(item, file, pickle.HIGHEST_PROTOCOL)
+    return path
+
+
+def _unspill(path: str) -> Iterator[Any]:
+    with open(path, "rb") as file:
+        while file.peek(1):
+            yield pickle.load(file)
+    os.remove(path)
+
+
+class Workers:
+    """Runs each task in this process, when its items are asked for."""
+
+    def __init__(self, scratch: Scratch) -> None:
+        self.scratch = scratch
+
+    def map(self, tasks: Iterable[Task[T]]) -> Iterator[Iterable[T]]:
+        """The items of each task, in the order of the tasks."""
+        return (task() for task in tasks)
+
+    def require_visible(self, paths: list[str]) -> None:
+        """Fail if a worker cannot see one of these."""
+
+
+class Pool(Workers):
+    """Keeps an executor a few tasks ahead of the consumer."""
+
+    def __init__(self, scratch: Scratch, executor: Any, size: int) -> None:
+        super().__init__(scratch)
+        self.executor, self._ahead = executor, 2 * size + 1
+
+    def submit(self, call: Callable[[], str]) -> Any:
+        return self.executor.submit(call)
+
+    def result(self, future: Any) -> str:
+        return future.result()  # type: ignore[no-any-return]
+
+    def map(self, tasks: Iterable[Task[T]]) -> Iterator[Iterable[T]]:
+        futures = (self.submit(partial(_spill, task, self.scratch.folder())) for task in tasks)
+        try:
+            pending = deque(islice(futures, self._ahead))
+            while pending:
+                path = self.result(pending.popleft())
+                pending.extend(islice(futures, 1))
+                yield _unspill(path)
+        except BrokenExecutor:
+            raise NgramDBError("A worker process died, and nothing was changed. Is memory short?") from None
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def local(stack: ExitStack, scratch: Scratch, size: int) -> Pool:
+    # loky's workers do not import the main module, so a script needs no __main__ guard on any platform.
+    import loky
+
+    executor = loky.ProcessPoolExecutor(
+        size, initializer=_serve, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+    )
+    stack.callback(executor.shutdown, kill_workers=True)
+    return Pool(scratch, executor, size)
