@@ -1,0 +1,44 @@
+"""Count a corpus's n-grams into one SQLite file, then predict, score and generate text from it."""
+
+from ngramdb.database import NgramDB
+from ngramdb.errors import DatabaseError, InputError, NgramDBError, UsageError
+from ngramdb.results import (
+    Collocation,
+    ConcordanceLine,
+    Document,
+    Evaluation,
+    Forgotten,
+    Info,
+    Phrase,
+    Prediction,
+    RankFrequency,
+    Score,
+    Skipped,
+    Summary,
+    TokenScore,
+    Typed,
+)
+from ngramdb.settings import VERSION as __version__
+
+__all__ = [
+    "Collocation",
+    "ConcordanceLine",
+    "DatabaseError",
+    "Document",
+    "Evaluation",
+    "Forgotten",
+    "Info",
+    "InputError",
+    "NgramDB",
+    "NgramDBError",
+    "Phrase",
+    "Prediction",
+    "RankFrequency",
+    "Score",
+    "Skipped",
+    "Summary",
+    "TokenScore",
+    "Typed",
+    "UsageError",
+    "__version__",
+]

@@ -1,0 +1,60 @@
+"""Text that comes from standard input, and lists of words that come from files."""
+
+import codecs
+import io
+import os
+import sys
+from collections.abc import Iterator
+
+from ngramdb.errors import InputError
+from ngramdb.settings import MAX_TEXT, Reading
+
+_READ = 1 << 19
+
+
+def _waiting(size: int) -> bytes:
+    """What standard input has ready, up to `size` bytes. It waits only when there is nothing at all."""
+    import select
+
+    descriptor = sys.stdin.fileno()
+    data = bytearray(os.read(descriptor, size))
+    while os.name == "posix" and 0 < len(data) < size and select.select([descriptor], [], [], 0)[0]:
+        if not (more := os.read(descriptor, size - len(data))):
+            break
+        data += more
+    return bytes(data)
+
+
+def batches(text: str) -> Iterator[list[str]]:
+    """The text, or for `-` the lines of standard input, as many at a time as have arrived."""
+    if text != "-":
+        yield [text]
+        return
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")("surrogateescape"), True)
+    rest, number = "", 0
+    while True:
+        data = _waiting(_READ)
+        *lines, rest = (rest + decoder.decode(data, final=not data)).split("\n")
+        lines += [rest] if rest and not data else []
+        for at, line in enumerate(lines):
+            if not line.isascii() and any("\udc80" <= character <= "\udcff" for character in line):
+                yield lines[:at]
+                raise InputError(f"Line {number + at + 1} of standard input is not UTF-8. Convert it with iconv.")
+        number += len(lines)
+        yield lines
+        if len(rest) > MAX_TEXT:
+            raise InputError(f"Line {number + 1} is longer than the limit of {MAX_TEXT:,} characters.")
+        if not data:
+            return
+
+
+def words_in(path: str | None) -> list[str]:
+    if path is None:
+        return []
+    from ngramdb.text import files
+
+    try:
+        with files.open_text(files.Extent(path, Reading())) as file:
+            return file.read().split()
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

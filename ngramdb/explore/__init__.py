@@ -1,0 +1,1 @@
+"""Looking into a corpus: phrases, collocations, concordances, plots and live typing."""

@@ -1,0 +1,1 @@
+"""The language model: smoothing, prediction, completion, scoring, generation and export. No SQL."""

@@ -1,0 +1,153 @@
+"""ARPA files and SRILM's counts, streamed."""
+
+import gzip
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from ngramdb.errors import require_choice
+from ngramdb.model.smoothing import Smoother, freed, kept, smoother
+from ngramdb.settings import BOS, EOS, MARKERS, UNK, ExportFormat, Progress
+from ngramdb.store import arrays, contexts, vocabulary
+from ngramdb.store.arrays import Ints
+from ngramdb.store.file import Store
+from ngramdb.store.output import output
+from ngramdb.store.reader import Reader
+from ngramdb.store.scratch import Scratch
+from ngramdb.text.tokenizers import tokenizer_for
+
+_BLOCK = 1 << 16
+_TOKEN = (1 << 32) - 1
+
+Lines = Iterator[tuple[str, int]]
+"""Text to write, and the n-grams that it stands for."""
+
+
+def _names(reader: Reader) -> Ints:
+    escape = tokenizer_for(reader.settings).escape
+    found = {number: escape(token) for number, token, *_ in vocabulary.everything(reader.db)}
+    names = np.empty(max(found) + 1, object)
+    names[list(found)] = list(found.values())
+    return names
+
+
+def _lines(template: str, columns: list[Ints]) -> tuple[str, int]:
+    cells = np.empty((len(columns[0]), len(columns)), object)
+    for place, column in enumerate(columns):
+        cells[:, place] = column
+    return (template * len(cells)) % tuple(cells.reshape(-1).tolist()), len(cells)
+
+
+def _counts(reader: Reader) -> Lines:
+    names = _names(reader)
+    yield f"{MARKERS[BOS]}\t{reader.value((EOS,), 'count')}\n", 0
+    for n in range(1, reader.settings.order + 1):
+        for block in arrays.scan(reader.db, f"counts_{n}", n, ["count"]):
+            yield _lines(" ".join(["%s"] * n) + "\t%d\n", [*names[block[:, :n].T], block[:, n]])
+
+
+class _Order(NamedTuple):
+    """The n-grams of one order, in key order, in scratch files. A unigram's row is its id."""
+
+    keys: Ints
+    """The row of the n-gram's prefix in the order below, shifted, with its last token."""
+    suffixes: Ints
+    """The row of its suffix in the order below."""
+    probabilities: Ints
+    backoffs: Ints
+
+
+def _interpolate(
+    reader: Reader, method: Smoother, below: list[_Order], new: Callable[[int, Any], Ints], size: int
+) -> _Order:
+    """The next order's probabilities. This also fills in the backoffs of the order below."""
+    n = len(below) + 1
+    measure, discounts = method.measures[n - 1], method.discounts[n - 1]
+    result = _Order(new(size, np.int64), new(size, np.int64), new(size, float), new(size * (n < method.order), float))
+    result.backoffs[:] = 1
+    done = 0
+    for block in arrays.scan_contexts(reader.db, n, [measure]):
+        is_first = arrays.starts(block[:, : n - 1])
+        first, group = np.flatnonzero(is_first), is_first.cumsum() - 1
+        heads, tokens, values = block[first, : n - 1], block[:, n - 1], block[:, n]
+        total, ones, twos, more = contexts.totals(first, values).T
+        dropped = contexts.dropped(reader.db, heads, measure, bool(reader.min_count))
+        backoffs = freed(ones, twos, more, dropped, discounts) / (total + dropped)
+        own = kept(values, discounts) / (total + dropped)[group]
+        if n == 1:
+            result.keys[:] = np.arange(size)
+            result.probabilities[UNK] = method.uniform * backoffs[0]
+            result.probabilities[tokens] = own + method.uniform * backoffs[0]
+            continue
+        prefix = heads[:, 0]
+        for shorter, column in zip(below[1:], heads.T[1:], strict=True):
+            prefix = shorter.keys.searchsorted(prefix << 32 | column)
+        last, rows = below[-1], slice(done, done := done + len(block))
+        last.backoffs[prefix] = backoffs
+        result.keys[rows] = prefix[group] << 32 | tokens
+        result.suffixes[rows] = (
+            tokens if n == 2 else last.keys.searchsorted(last.suffixes[prefix][group] << 32 | tokens)
+        )
+        result.probabilities[rows] = own + backoffs[group] * last.probabilities[result.suffixes[rows]]
+    return result
+
+
+def _section(orders: list[_Order], names: Ints) -> Lines:
+    n, (keys, _, probabilities, backoffs) = len(orders), orders[-1]
+    yield f"\n\\{n}-grams:\n", 0
+    for start in range(0, len(keys), _BLOCK):
+        rows = np.arange(start, min(start + _BLOCK, len(keys)))
+        if n == 1:
+            rows = rows[(probabilities[rows] > 0) | (rows == BOS)]
+        columns, at = [], rows
+        for order in reversed(orders):
+            columns.append(names[order.keys[at] & _TOKEN])
+            at = order.keys[at] >> 32
+        # <s> is never predicted, which ARPA files write as -99.
+        columns = [np.log10(np.maximum(probabilities[rows], 1e-99)), *reversed(columns)]
+        template = "%.7g\t" + " ".join(["%s"] * n)
+        if len(backoffs):
+            columns, template = [*columns, np.log10(backoffs[rows])], template + "\t%.7g"
+        yield _lines(template + "\n", columns)
+
+
+def _arpa(reader: Reader, scratch: Scratch) -> Lines:
+    method, names = smoother(reader), _names(reader)
+    sizes = [reader.frequencies(n, "count")[0] for n in range(2, method.order + 1)]
+    header = [f"ngram {n}={size}\n" for n, size in enumerate([reader.vocabulary_size() + 1, *sizes], 1)]
+    yield "\\data\\\n" + "".join(header), 0
+
+    def new(size: int, dtype: Any) -> Ints:
+        if size <= _BLOCK:
+            return np.zeros(size, dtype)
+        # Real blocks are written first: touching a mapped page on a full disk would end the process.
+        with open(os.path.join(scratch.folder(), os.urandom(8).hex()), "w+b") as file:
+            file.writelines(bytes(8 * _BLOCK) for _ in range(0, size, _BLOCK))
+            file.flush()
+            return np.asarray(np.memmap(file, dtype, "r+", shape=size))
+
+    orders: list[_Order] = []
+    for size in [len(names), *sizes]:
+        longer = _interpolate(reader, method, orders, new, size)
+        if orders:
+            yield from _section(orders, names)
+        orders.append(longer)
+    yield from _section(orders, names)
+    yield "\n\\end\\\n", 0
+
+
+def export(store: Store, name: str, format: ExportFormat, progress: Progress) -> None:
+    require_choice("--format", format, get_args(ExportFormat))
+    with store.reading() as reader, ExitStack() as stack:
+        reader.require_text()
+        write = (file := stack.enter_context(output(name, store.path))).write
+        if name.lower().endswith(".gz"):
+            write = stack.enter_context(gzip.GzipFile("", "wb", 2, file, mtime=0)).write  # type: ignore[assignment]
+        scratch = stack.enter_context(Scratch.for_output(name))
+        done, total = 0, sum(reader.frequencies(n, "count")[0] for n in range(1, store.settings.order + 1))
+        for text, rows in _arpa(reader, scratch) if format == "arpa" else _counts(reader):
+            write(text.encode())
+            progress("Exporting", min(done := done + rows, total), total)
