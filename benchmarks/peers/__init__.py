@@ -1,0 +1,1 @@
+"""The other tools, a module each. `install` fetches them."""

@@ -1,0 +1,57 @@
+"""Time ngramdb and its peers in turn, and print medians and ratios beside the targets."""
+
+import os
+import platform
+import sqlite3
+
+from benchmarks import options, report
+from benchmarks.peers import install
+from benchmarks.speed import building, exploring, predicting, processes, rows, scaling, throughput, updating
+
+_SECTIONS = {
+    section.__name__.replace("_", "-"): section
+    for section in (
+        building.tokenize,
+        building.build,
+        building.build_part,
+        building.build_pruned,
+        building.file_size,
+        predicting.predict,
+        predicting.complete,
+        processes.startup,
+        processes.first_sentence,
+        processes.memory,
+        updating.add_text,
+        updating.add_book,
+        updating.no_change,
+        exploring.explore,
+        building.characters,
+        scaling.scale,
+        # Last, because NLTK's model stays in this process's memory.
+        throughput.generate,
+        throughput.score,
+    )
+}
+
+
+def main() -> None:
+    parser = options.parser("speed", __doc__, _SECTIONS)
+    parser.add_argument("--repeat", type=options.positive, default=3, metavar="N", help="runs for each median")
+    parser.add_argument("--characters", type=options.existing, metavar="FILE", help="a book for that section")
+    asked = parser.parse_args()
+    models = options.prepare(asked)
+    install.module("psutil")
+    print(
+        f"{asked.corpus.name}, with a part of {asked.part:,} words; medians of {asked.repeat}. {os.cpu_count()} cores, "
+        f"{platform.machine()}, Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}."
+    )
+    for name in asked.only:
+        if name == "characters" and not asked.characters:
+            report.notice("Skipping characters, which needs --characters FILE")
+            continue
+        report.table(name, rows.HEADER, list(_SECTIONS[name](models, asked)))
+        models.drop_scratch()
+
+
+if __name__ == "__main__":
+    main()

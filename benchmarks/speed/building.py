@@ -1,0 +1,82 @@
+"""From text to a model. A model's time is that of its whole commands, start-up included."""
+
+from argparse import Namespace
+
+from benchmarks.cache import files_in
+from benchmarks.measure import Command, in_turn, ngramdb, peak_pss, peak_rss, run, seconds
+from benchmarks.models import Models
+from benchmarks.peers import kenlm, nltk, presage
+from benchmarks.speed.rows import MB, Rows, Target, alone, duration, faster, rate, size, versus
+from benchmarks.texts import blocks
+from ngramdb.settings import EOS, Settings
+from ngramdb.text.bulk import BulkTokenizer
+from ngramdb.text.tokenizers import tokenizer_for
+
+_KENLM = "lmplz + build_binary"
+
+
+def tokenize(models: Models, asked: Namespace) -> Rows:
+    def trial() -> float:
+        bulk, counts = BulkTokenizer(tokenizer_for(Settings()), 400_000), list[int]()
+        chunks = (chunk for path in files_in(models.texts.train) for chunk in bulk.chunks(blocks(path)))
+        taken = seconds(lambda: counts.extend(int((chunk.ids > EOS).sum()) for chunk in chunks))
+        return sum(counts) / taken
+
+    yield alone("Read and tokenise, one core", rate, in_turn(asked.repeat, trial)[0], Target("≥", 2_500_000))
+
+
+def build(models: Models, asked: Namespace) -> Rows:
+    raw, tokens = models.texts.train, models.texts.tokens(models.texts.train)
+    from_tokens, theirs, from_raw = in_turn(
+        asked.repeat,
+        lambda: models.build(tokens),
+        lambda: kenlm.build(tokens, models.scratch("model.kenlm")),
+        lambda: models.build(raw),
+    )
+    yield faster("Tokenised text to a model, 512 MB each", duration, from_tokens, _KENLM, theirs, Target("≥", 2))
+    yield versus("Raw text to a model", duration, from_raw, "ours from tokens", from_tokens, Target("≤", 1.3))
+
+
+def build_part(models: Models, asked: Namespace) -> Rows:
+    tokens = models.texts.tokens(models.texts.part)
+    ours, *theirs = in_turn(
+        asked.repeat,
+        lambda: models.build(tokens),
+        lambda: kenlm.build(tokens, models.scratch("model.kenlm")),
+        lambda: presage.build(tokens, models.scratch("model.presage")),
+        lambda: nltk.build(tokens),
+    )
+    targets = {_KENLM: Target(">", 1), "Presage": Target("≥", 20), "NLTK": Target("≥", 20)}
+    for (peer, target), taken in zip(targets.items(), theirs, strict=True):
+        yield faster("The tokenised part to a model", duration, ours, peer, taken, target)
+
+
+def build_pruned(models: Models, asked: Namespace) -> Rows:
+    tokens = models.texts.tokens(models.texts.train)
+    ours, theirs = in_turn(
+        asked.repeat,
+        lambda: models.build(tokens, "--min-count", 3),
+        lambda: kenlm.build(tokens, models.scratch("model.kenlm"), 3),
+    )
+    yield faster("`ingest --min-count 3`", duration, ours, "lmplz --prune 2 + build_binary", theirs, Target("≥", 2))
+
+
+def file_size(models: Models, _: Namespace) -> Rows:
+    theirs = kenlm.model(models.texts.tokens(models.texts.train)).stat().st_size
+    yield versus("File size", size, models.full.stat().st_size, "KenLM's default binary", theirs, Target("<", 1))
+
+
+def characters(models: Models, asked: Namespace) -> Rows:
+    def ingest(memory: int) -> Command:
+        options = ("--unit", "char", "--memory", f"{memory}M")
+        return models.ingest(asked.characters, models.scratch("characters.db"), *options, order=16)
+
+    database = models.scratch("characters.db")
+    times = in_turn(asked.repeat, lambda: run(ingest(512)), lambda: run(ingest(128)))
+    for memory, taken in zip((512, 128), times, strict=True):
+        work = f"Characters at order 16, `--memory {memory}M`"
+        yield alone(work, duration, taken, Target("≤", 6) if memory == 512 else None)
+        yield alone(f"{work}: peak", size, peak_pss(ingest(memory)), Target("≤", memory * MB))
+    for order in 16, 6:
+        peak = peak_rss(ngramdb("generate", "--db", database, "--order", order, "--seed", 1))
+        yield alone(f"`generate --order {order}` from characters: peak", size, peak, Target("≤", 35 * MB))
