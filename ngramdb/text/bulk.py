@@ -64,7 +64,8 @@ class BulkTokenizer:
         sizes = offsets[pieces + 1] - starts
         places = np.repeat(starts - sizes.cumsum(dtype=np.int32) + sizes, sizes)
         places += np.arange(len(places), dtype=np.int32)
-        return np.frombuffer(self._contents, np.int32)[places]
+        ids: Ids = np.frombuffer(self._contents, np.int32)[places]
+        return ids
 
     def chunks(self, blocks: Iterable[str]) -> Iterator[Chunk]:
         """The chunks of one document."""

@@ -16,6 +16,7 @@ One expression over the shapes finds the ends, for a short query and for a block
 import re
 import unicodedata
 
+from ngramdb.settings import MARKERS, UNK
 from ngramdb.text import words
 
 ANY_WORD = b"+o"
@@ -35,9 +36,10 @@ _END = re.compile(
 
 _KINDS = {
     **dict.fromkeys("\"'*", "q"),
-    **dict.fromkeys(",;:，、；：،", ","),
+    **dict.fromkeys(",;:，、；：،؛﹐﹑﹔﹕", ","),
     **dict.fromkeys("¿¡„‚", "("),
     ".": ".",
+    MARKERS[UNK]: "o",
 }
 _CATEGORIES = {"Ps": "(", "Pi": "(", "Pe": ")", "Pf": ")", "Pd": "-"}
 

@@ -3,6 +3,7 @@
 Corpora repeat their pieces, so callers apply these rules once to each distinct piece.
 """
 
+import re
 import unicodedata
 from functools import cache
 from typing import TYPE_CHECKING
@@ -14,12 +15,11 @@ if TYPE_CHECKING:
 _TITLES = "mr mrs dr prof messrs mme mlle capt sgt lieut vs cf viz approx"
 _CAPITALISED_TITLES = "Ms St Ste Mt Rev Col Gen Lt Maj Hon Gov Sen Rep Pres Fr Sra Dra MM Mgr Hr Nr"
 # A stop after one of these ends the sentence if a capital follows.
-_ENDINGS = "etc inc ltd corp jr sr esq bros dept ave blvd ibid usw bzw feb aug sept oct nov"
+_ENDINGS = "etc inc ltd corp jr sr esq bros dept ave blvd ibid usw bzw feb aug sept oct nov г гг в вв"
 ENDING_ABBREVIATIONS = frozenset(f"{word}." for word in [*_ENDINGS.split(), "a.m", "p.m", "ph.d", "т.д", "т.п"])
 # A stop after one of these ends the sentence unless a number follows.
-NUMBERED = frozenset(
-    ["no", "nos", "vol", "p", "pp", "fig", "ch", "chap", "sec", "art", "eq", "jan", "apr", "dec", "ca", "tel"]
-)
+_NUMBERED = "no nos vol p pp fig ch chap sec art eq jan apr dec ca tel рис стр"
+NUMBERED = frozenset(_NUMBERED.split())
 
 # Scripts written without spaces, where each character is a token.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰ]"
@@ -28,8 +28,9 @@ _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}\u200c\u200d]*+"
 _PICTURE = r"\p{Extended_Pictographic}[\p{Emoji_Modifier}\p{M}\U000e0020-\U000e007f]*+"
 _IN_URL = rf"""[^<>"“”«»()\u3000-\u303f\uff00-\uffef{_UNSPACED}]"""
 _PATTERNS = {
-    "unspaced": _UNSPACED,
+    "unspaced": rf"[{_UNSPACED}\u3000-\u303f\u30fb\ufe30-\ufe6f\uff00-\uffef]",
     "word": r"[[\p{L}\p{N}\p{Extended_Pictographic}\p{Regional_Indicator}]--[©®™‼⁉]]",
+    "excess marks": r"(\p{M}{30})\p{M}++",
     "terminal": r"\p{Sentence_Terminal}",
     "token": "|".join(
         [
@@ -41,7 +42,8 @@ _PATTERNS = {
             r"(?:\p{LC}\.){2,8}+(?![.\p{Ll}])",
             r"[\p{Lu}--I]\.(?![.\p{Ll}])",
             rf"(?:(?<!{_LETTER})[#@])?{_RUN}(?:(?:['’\-‐‑&]|_++|(?<=\d)[.,:/](?=\d)|\.(?=\p{{Ll}})){_RUN})*+",
-            rf"(?:(?::|(?<![^_])[;=])['\-]?(?:\)++|\(++|[DPpOo/|*])|</?3|\^_*+\^|-_-)(?!{_LETTER}|/)",
+            rf"(?:(?::|(?<![^_])[;=])['\-]?(?:\)++|\(++|[DPpOo/|])|(?<!.):\*|</?3|\^_*+\^|-_-)"
+            rf"(?!{_LETTER}|/)",
             rf"\p{{Regional_Indicator}}{{2}}|{_PICTURE}(?:\u200d{_PICTURE})*+",
             r"[.!?…]++|[。！？]++|-++|—++",
             # An underscore outside a word marks emphasis, and is dropped.
@@ -57,6 +59,12 @@ _CLEAN = {
     # Windows punctuation that was decoded as Latin-1.
     **dict(zip(range(0x91, 0x98), "‘’“”•–—", strict=True)),
 }
+_BLANKS = {
+    **dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F], " "),
+    **dict.fromkeys(_INVISIBLE, ""),
+}
+_COLOUR_CODE = r"\x1b\[[0-9;]*+[mK]"
+_MAY_BE_MARKS = r"[^\w\x00-\u02ff]{31}"
 _PLAIN = str.maketrans({**dict.fromkeys("‘’‚ʼ", "'"), **dict.fromkeys("“”„", '"'), "‐": "-", "‑": "-", "…": "..."})
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "œ": "oe", "æ": "ae", "'": ""})
@@ -70,8 +78,20 @@ def _pattern(name: str) -> "regex.Pattern[str]":
 
 
 def clean(text: str) -> str:
-    """Composed text with a space for each control character, and without invisible marks."""
-    return unicodedata.normalize("NFC", text if text.isprintable() else text.translate(_CLEAN))
+    """Composed text with a space for each control character, and without invisible marks or colour codes."""
+    if not text.isprintable():
+        text = re.sub(_COLOUR_CODE, "", text).translate(_CLEAN)
+    if text.isascii():
+        return text
+    # Composing is quadratic in a run of combining marks. No language needs more than 30 (Unicode annex 15).
+    if len(text) > 30 and re.search(_MAY_BE_MARKS, text):
+        text = _pattern("excess marks").sub(r"\1", text)
+    return unicodedata.normalize("NFC", text)
+
+
+def as_seen(text: str) -> str:
+    """With a plain space for each that only looks like one, and without invisible marks or colour codes."""
+    return text if text.isprintable() else re.sub(_COLOUR_CODE, "", text).translate(_BLANKS)
 
 
 def split(piece: str) -> list[str]:
@@ -121,8 +141,7 @@ def is_unspaced(character: str) -> bool:
     """Whether a character belongs to writing that puts no spaces between words."""
     if character < "\u0e00":
         return False
-    wide_punctuation = "\u3000" <= character <= "\u303f" or "\uff00" <= character <= "\uffef"
-    return wide_punctuation or _pattern("unspaced").match(character) is not None
+    return _pattern("unspaced").match(character) is not None
 
 
 def is_terminal(character: str) -> bool:
