@@ -2,55 +2,44 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
-from unicodedata import east_asian_width
 
 from ngramdb.settings import Lines
-from ngramdb.text.words import is_unspaced
+from ngramdb.text.wrapping import is_wrapped
 
 BLOCK = 1 << 19
 """Characters that are read, and tokenised, at a time."""
 
-_SAMPLED_LINES = 600
 _WIDE = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
-_ENDS_SENTENCE = r"""[.!?…。！？।؟]["'”’»」』)\]_]*\s*$"""
 _TIGHT_JOIN = rf"\r(?:(?<=\w-\r)(?=\w)|(?<=[{_WIDE}]\r)|(?=[{_WIDE}]))"
-# Places to cut that no rule about tokens or sentences looks across, best first.
-_CUTS = (r"(?<=[^\W_])(?= )|(?<=\n\n)(?=\w)|(?<=[\u4e00-\u9fff])(?=[\u4e00-\u9fff])", r"(?<=\S)(?=\s)")
 
+_ITEM = r"[ \t]{0,12}+(?:[-*+•]|\d{1,2}[.)]) "
+# A heading, a table row, a rule or a code fence; or a list item, which in prose could be a dash or a number
+# that happens to start a line, and so counts only before another.
+_STANDS_ALONE = (
+    r"\n((?:#{1,6} |\||```|[-=]{3}(?=[-=]*+\n)).{0,200}+(?=\n)"
+    rf"|{_ITEM}.{{0,200}}+(?:\n(?!{_ITEM}) .{{1,200}}+){{0,8}}+(?=\n{_ITEM}))"
+)
+_LOOKAHEAD = 2500
+"""More characters than _STANDS_ALONE spans."""
 
-def _width(line: str) -> int:
-    return len(line) if line.isascii() else sum(1 + (east_asian_width(each) in "WF") for each in line)
+# Places to cut that no rule about tokens or sentences looks across. An emoticon is not a word's end.
+_VISIBLE = r"[\w!-~\u2010-\u2027\u3001-\u303f]"
+_AFTER_WORD = rf"(?<=[^\W_])(?<![:;=<'/\-][DPpOo3])(?= {_VISIBLE})"
+_WITHIN_UNSPACED = r"(?<=[\u3041-\u3096\u4e00-\u9fff])(?=[\u3041-\u3096\u4e00-\u9fff])"
+_BEFORE_SPACE = r"(?<=\S)(?=\s)"
 
 
 def detect(sample: str) -> Lines:
-    """Wrapped, if most lines stop only because the next word did not fit, and sentences run across them."""
-    lines = [line.rstrip() for line in sample.split("\n")]
-    pairs = [pair for pair in pairwise(lines) if all(pair)]
-    if len(pairs) < 2:
-        return "separate"
-    pairs = pairs[:: len(pairs) // _SAMPLED_LINES + 1]
-    widths = [_width(line[:200]) for line, _ in pairs]
-    margin = sorted(widths)[len(widths) * 9 // 10]
-    full = []
-    for width, (line, following) in zip(widths, pairs, strict=True):
-        word = following.split(None, 1)[0]
-        needed = 2 if is_unspaced(word[0]) else 1 + len(word)
-        if width + needed > margin * 0.88:
-            full.append((line, word))
-    if not 28 <= margin <= 160 or len(full) < max(len(pairs) * 0.55, 2 if margin >= 55 else 6):
-        return "separate"
-    stop = re.compile(_ENDS_SENTENCE)
-    open_ended = [word for line, word in full if not stop.search(line[-8:])]
-    running_on = sum(word[0].isalpha() and not word[0].isupper() for word in open_ended)
-    # Messages of one length also fill their lines, but prose has stops: in its lines, or after the last.
-    stops = sum(bool(re.search(r"[.!?।؟]\W? |[。！？]", line)) for line, _ in full)
-    closed = stop.search(sample.rstrip()[-8:]) or stop.search(sample.partition("\n\n")[0][-8:])
-    is_prose = stops >= len(full) * 0.1 or (closed and len(full) <= 10)
-    return "wrapped" if is_prose and running_on >= len(full) * 0.4 else "separate"
+    """How to take the lines of a text that starts with `sample`."""
+    return "wrapped" if is_wrapped(_set_apart("\n" + sample)) else "separate"
 
 
-def unwrap(text: str) -> str:
+def _set_apart(text: str) -> str:
+    """With a blank line on each side of headings and list items."""
+    return re.sub(_STANDS_ALONE, r"\n\n\1\n", text)
+
+
+def _unwrap(text: str) -> str:
     """Join the lines of each paragraph. A space at either end of the text stays."""
     paragraphs = re.split(r"\n\s*\n", f"<{text}>")
     joined = "\n".join("\r".join(map(str.strip, each.split("\n"))) for each in paragraphs)
@@ -66,7 +55,9 @@ def passages(text: str, lines: Lines = "auto") -> str:
     if "\n" not in text and "\r" not in text:
         return text
     text = newlines(text)
-    return unwrap(text) if (detect(text[:BLOCK]) if lines == "auto" else lines) == "wrapped" else text
+    if (detect(text[:BLOCK]) if lines == "auto" else lines) != "wrapped":
+        return text
+    return _unwrap(_set_apart("\n\n" + text + "\n" * text.endswith("\n")))[1:]
 
 
 def blocks(parts: Iterable[str], lines: Lines) -> Iterator[str]:
@@ -74,24 +65,25 @@ def blocks(parts: Iterable[str], lines: Lines) -> Iterator[str]:
 
     A block may stop in the middle of a sentence, so a line can be of any length.
     """
-    finish = unwrap if lines == "wrapped" else str
+    prepare, finish, passage_end = (_set_apart, _unwrap, "\n\n") if lines == "wrapped" else (str, str, "\n")
     held, size = ["\n\n"], 0
     for part in parts:
         held.append(part)
         size += len(part)
-        if size >= BLOCK:
-            text, start = "".join(held), 0
-            while len(text) - start >= BLOCK:
-                cut = _cut(text, start + BLOCK)
+        if size >= BLOCK + _LOOKAHEAD:
+            text, start = prepare("".join(held)), 0
+            while len(text) - start >= BLOCK + _LOOKAHEAD:
+                cut = _cut(text, start + BLOCK, passage_end)
                 yield finish(text[start:cut])
                 start = cut
             held, size = [text[start:]], len(text) - start
-    yield finish("".join(held) + "\n\n")
+    yield finish(prepare("".join(held) + "\n\n"))
 
 
-def _cut(text: str, limit: int) -> int:
-    for pattern in _CUTS:
-        for reach in (1000, BLOCK // 2):
+def _cut(text: str, limit: int, passage_end: str) -> int:
+    """The best place to end a block, in the half block before `limit`."""
+    for pattern in (rf"{_AFTER_WORD}|(?<={passage_end})(?={_VISIBLE})", _WITHIN_UNSPACED, _BEFORE_SPACE):
+        for reach in (BLOCK // 512, BLOCK // 2):
             if found := re.compile(pattern).search(text, limit - reach, limit):
                 return found.start()
     return limit
