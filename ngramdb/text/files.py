@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TextIO
 
 from ngramdb.errors import InputError
 from ngramdb.settings import Lines, Reading
-from ngramdb.text import lines, records
+from ngramdb.text import lines, records, words
 
 _DECOMPRESSORS: dict[str, Callable[[Any], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _MARKS = {
@@ -123,9 +123,9 @@ def not_text(extent: Extent) -> str | None:
 
 
 def _captured(text: Iterable[str], pattern: str) -> Iterator[str]:
-    search = re.compile(pattern).search
+    search = re.compile(words.as_seen(pattern)).search
     for line in text:
-        if found := search(line.removesuffix("\n")):
+        if found := search(words.as_seen(line.removesuffix("\n"))):
             yield next((group for group in found.groups() if group is not None), "" if found.groups() else found[0])
             yield "\n"
 
@@ -135,6 +135,8 @@ def read(extent: Extent) -> Iterator[tuple[str, Iterator[str]]]:
     """How the lines are taken, and the blocks of passages."""
     _, asked, field, match = extent.reading
     mode: Lines = asked or "auto"
+    if match and mode == "auto":
+        mode = "separate"
     with open_text(extent) as stream:
         parts: Iterable[str]
         if field is not None:
@@ -146,7 +148,7 @@ def read(extent: Extent) -> Iterator[tuple[str, Iterator[str]]]:
             return
         if match:
             parts = _captured(records.bounded_lines(stream), match)
-            chosen: Lines = "separate" if mode == "auto" else mode
+            chosen = mode
         else:
             sample = stream.read(lines.BLOCK)
             parts = chain([sample], iter(partial(stream.read, lines.BLOCK), ""))
@@ -169,6 +171,8 @@ def divide(whole: Extent, size: int) -> list[Extent]:
         with read(whole) as (chosen, _), open(whole.path, "rb") as file:
             encoding = _encoding(file.peek(4), whole.reading).removesuffix("-sig")
             if not encoding.startswith(("utf-8", "iso8859", "cp125", "ascii")):
+                return [whole]
+            if whole.reading.match and chosen == "wrapped":  # Only the matches show where paragraphs end.
                 return [whole]
             boundary = re.compile(rb"\n[ \t\r]*\n" if chosen == "wrapped" else rb"\n")
             cuts = [0]

@@ -14,7 +14,8 @@ from ngramdb.settings import SCRATCH_SUFFIX, Reading
 from ngramdb.text import files, records
 
 # Never opened, even to look: closing a file drops every lock that this process holds on it.
-_DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3", "-wal", "-shm", "-journal")
+_DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
+_SIDE_FILES = ("-wal", "-shm", "-journal")
 _LISTED_FAILURES = 50
 
 
@@ -108,7 +109,8 @@ class Finder:
     def may_open(self, source: Source) -> bool:
         """Whether a source is safe to look into. Ask before anything else."""
         is_ours = self._database and os.path.samestat(os.stat(source.path), self._database)
-        if is_ours or source.path.endswith(_DATABASE_SUFFIXES):
+        owner = source.path.rpartition("-")[0] if source.path.endswith(_SIDE_FILES) else source.path
+        if is_ours or owner.endswith(_DATABASE_SUFFIXES) or (owner != source.path and os.path.isfile(owner)):
             self._refuse(source, "a database, not text")
             return False
         return True
