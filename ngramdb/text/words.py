@@ -96,8 +96,11 @@ def as_seen(text: str) -> str:
 
 def split(piece: str) -> list[str]:
     """The forms in a piece: tokens as they were written, with a space before those that had one."""
-    if piece.isascii() and piece.isalpha():
-        return [" " + piece]
+    if piece.isascii():
+        if piece.isalpha():
+            return [" " + piece]
+        if piece[:-1].isalpha() and piece[-1] in ",;:!?":
+            return [" " + piece[:-1], piece[-1]]
     forms: list[str] = []
     for part in clean(piece).split():
         if found := _pattern("token").findall(part):

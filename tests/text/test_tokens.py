@@ -117,7 +117,7 @@ def test_characters_keep_case_and_spaces(new_db):
 def test_a_plain_query_loads_neither_regex_nor_numpy():
     code = (
         "import sys; from ngramdb.settings import Settings; from ngramdb.text.tokenizers import tokenizer_for;"
-        "tokenizer_for(Settings()).sentences('I want to'); sys.exit('regex' in sys.modules or 'numpy' in sys.modules)"
+        "tokenizer_for(Settings()).sentences('Hi, I want'); sys.exit('regex' in sys.modules or 'numpy' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
