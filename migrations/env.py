@@ -2,5 +2,13 @@
 
 from alembic import context
 
-context.configure(connection=context.config.attributes["connection"])
+connection = context.config.attributes["connection"]
+# Alembic would create this itself, but without the comment that every table here has.
+connection.exec_driver_sql(
+    """CREATE TABLE IF NOT EXISTS alembic_version (
+  -- The last migration that was applied. PRAGMA user_version has its number too.
+  version_num VARCHAR(32) PRIMARY KEY
+) WITHOUT ROWID"""
+)
+context.configure(connection=connection)
 context.run_migrations()

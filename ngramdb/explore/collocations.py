@@ -19,15 +19,15 @@ _BLOCK = 1 << 16
 def _association(measure: Measure, both: Ints, first: Ints, second: Ints, total: int) -> Ints:
     expected = first * second / total
     if measure == "pmi":
-        return np.log2(both / expected)  # type: ignore[no-any-return]
+        return np.log2(both / expected)
     if measure == "t-score":
-        return (both - expected) / np.sqrt(both)  # type: ignore[no-any-return]
+        return (both - expected) / np.sqrt(both)
     if measure == "log-dice":
-        return 14 + np.log2(2 * both / (first + second))  # type: ignore[no-any-return]
+        return 14 + np.log2(2 * both / (first + second))
     observed = np.array([both, first - both, second - both, total - first - second + both])
     chance = np.array([expected, first - expected, second - expected, total - first - second + expected])
     ratio = np.divide(observed, chance, out=np.ones_like(chance), where=(observed > 0) & (chance > 0))
-    return 2 * (observed * np.log(ratio)).sum(0)  # type: ignore[no-any-return]
+    return 2 * (observed * np.log(ratio)).sum(0)
 
 
 def collocations(reader: Reader, word: str | None, measure: Measure, min_count: int, limit: int) -> list[Collocation]:

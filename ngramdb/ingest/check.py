@@ -24,7 +24,7 @@ _MODULUS = 1 << 64
 def _extend(hashes: Ints, tokens: Ints) -> Ints:
     mixed = (hashes + tokens.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     mixed ^= mixed >> np.uint64(29)
-    return mixed * np.uint64(0xBF58476D1CE4E5B9)  # type: ignore[no-any-return]
+    return mixed * np.uint64(0xBF58476D1CE4E5B9)
 
 
 def _digest(keys: Ints, weights: Ints | None = None) -> int:
@@ -140,7 +140,7 @@ class _Audit:
         if self.tokenizer.folds:
             for row in list(zip(numbers, spellings, *(-counts).tolist(), strict=True))[len(MARKERS) :]:
                 self._spelling(*row)
-        return np.array(numbers)[ids]  # type: ignore[no-any-return]
+        return np.array(numbers)[ids]
 
     def _ngrams(self, ids: Ints, carried: int) -> None:
         hashes, inside = np.zeros(len(ids), np.uint64), np.ones(len(ids), np.bool_)

@@ -70,7 +70,7 @@ class Cluster(Pool):
         staffed = time.monotonic()
         while True:
             try:
-                return future.result(timeout=2)  # type: ignore[no-any-return]
+                return future.result(timeout=2)
             except TimeoutError:
                 if self.executor.nthreads():
                     staffed = time.monotonic()

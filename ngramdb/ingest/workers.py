@@ -67,7 +67,7 @@ class Pool(Workers):
         return self.executor.submit(call)
 
     def result(self, future: Any) -> str:
-        return future.result()  # type: ignore[no-any-return]
+        return future.result()
 
     def map(self, tasks: Iterable[Task[T]]) -> Iterator[Iterable[T]]:
         futures = (self.submit(partial(_spill, task, self.scratch.folder())) for task in tasks)

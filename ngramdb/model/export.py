@@ -145,7 +145,7 @@ def export(store: Store, name: str, format: ExportFormat, progress: Progress) ->
         reader.require_text()
         write = (file := stack.enter_context(output(name, store.path))).write
         if name.lower().endswith(".gz"):
-            write = stack.enter_context(gzip.GzipFile("", "wb", 2, file, mtime=0)).write  # type: ignore[assignment]
+            write = stack.enter_context(gzip.GzipFile("", "wb", 2, file, mtime=0)).write
         scratch = stack.enter_context(Scratch.for_output(name))
         done, total = 0, sum(reader.frequencies(n, "count")[0] for n in range(1, store.settings.order + 1))
         for text, rows in _arpa(reader, scratch) if format == "arpa" else _counts(reader):

@@ -157,7 +157,8 @@ class Generator:
                 return self._written([each.word for each in entries])
             self._recited.add(ids)
         raise NgramDBError(
-            f"Found no novel sentence in {_NOVEL_TRIES} tries: each only recited the corpus. Try a lower --order, or more text."
+            f"Found no novel sentence in {_NOVEL_TRIES} tries: each only recited the corpus. "
+            "Try a lower --order, or more text."
         )
 
     def _written(self, generated: list[str]) -> str:

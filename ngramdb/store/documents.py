@@ -36,7 +36,7 @@ def records(db: sqlite3.Connection) -> list[Record]:
 
 
 def count(db: sqlite3.Connection) -> int:
-    return db.execute("SELECT count(*) FROM documents").fetchall()[0][0]  # type: ignore[no-any-return]
+    return db.execute("SELECT count(*) FROM documents").fetchall()[0][0]
 
 
 def named(db: sqlite3.Connection, name: str, is_file: bool) -> Record | None:
@@ -71,7 +71,7 @@ def chunks(db: sqlite3.Connection, record: Record) -> Iterator[tuple[int, bytes]
 
 def stored_bytes(db: sqlite3.Connection, record: Record) -> int:
     query = "SELECT coalesce(sum(length(data)), 0) FROM chunks WHERE document_id=?"
-    return db.execute(query, (record.id,)).fetchall()[0][0]  # type: ignore[no-any-return]
+    return db.execute(query, (record.id,)).fetchall()[0][0]
 
 
 def erase_traces(db: sqlite3.Connection) -> None:

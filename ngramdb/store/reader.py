@@ -78,7 +78,7 @@ class Reader:
         key = make, arguments
         if key not in self._remembered:
             self._remembered[key] = make(self, *arguments)
-        return self._remembered[key]  # type: ignore[no-any-return]
+        return self._remembered[key]
 
     def require_text(self) -> None:
         if not self.value((EOS,), "count"):
@@ -95,7 +95,7 @@ class Reader:
     def frequencies(self, n: int, measure: Column) -> tuple[int, int, int, int, int]:
         """The n-grams stored, then the numbers that had a measure of 1, 2, 3 and 4."""
         row = self._one("SELECT ngrams, t1, t2, t3, t4 FROM frequencies WHERE n=? AND measure=?", (n, measure))
-        return row  # type: ignore[no-any-return]
+        return row
 
     def vocabulary_size(self) -> int:
         """With </s> and <unk>, and without <s>."""
@@ -150,7 +150,7 @@ class Reader:
 
     def _count_range(self, prefix: str) -> int:
         query = "SELECT count(*) FROM tokens WHERE search_key BETWEEN ? AND ?"
-        return self._one(query, (prefix, prefix + LAST_CHARACTER))[0]  # type: ignore[no-any-return]
+        return self._one(query, (prefix, prefix + LAST_CHARACTER))[0]
 
     def _best(self, context: Context, measure: Column, prefixes: Prefixes, size: int) -> tuple[int, dict[int, int]]:
         """A floor and the followers above it, about `size` of them, of those whose keys have the prefixes."""

@@ -36,7 +36,7 @@ def spellings(db: sqlite3.Connection) -> Iterator[tuple[int, str, int, int]]:
 
 def misspelled(db: sqlite3.Connection) -> int:
     """How many tokens are not shown in their usual spelling."""
-    return db.execute(f"SELECT count(*) FROM tokens WHERE word <> {_USUAL}").fetchall()[0][0]  # type: ignore[no-any-return]
+    return db.execute(f"SELECT count(*) FROM tokens WHERE word <> {_USUAL}").fetchall()[0][0]
 
 
 def drop_uncounted(db: sqlite3.Connection) -> None:

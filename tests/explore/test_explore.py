@@ -1,0 +1,149 @@
+import math
+import random
+import sys
+from pathlib import Path
+
+import pandas
+import pytest
+from nltk.collocations import BigramAssocMeasures
+from oracle import Naive, corpus
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.output import DummyOutput
+
+from ngramdb import NgramDBError, UsageError
+from ngramdb.text import lines
+
+SENTENCES = corpus(1, 500)
+NAIVE = Naive(SENTENCES, 4)
+TOKENS = sum(map(len, SENTENCES))
+
+
+@pytest.fixture
+def db(model):
+    return model(SENTENCES, order=4)
+
+
+def commonest(keep, limit):
+    found = [(ngram, count) for ngram, count in NAIVE.counts.items() if keep(ngram)]
+    found.sort(key=lambda row: (-row[1], row[0]))
+    return [(" ".join(ngram), count, pytest.approx(count * 1e6 / TOKENS)) for ngram, count in found[:limit]]
+
+
+@pytest.mark.parametrize("order", [1, 2, 4])
+def test_top_equals_the_naive_model(db, order):
+    stopword = db.top()[0].phrase
+    for limit in (5, 150):
+        for options, barred in (
+            ({}, {","}),
+            ({"punctuation": True}, set()),
+            ({"stopwords": [stopword, "zebra"]}, {",", stopword}),
+        ):
+            expected = commonest(
+                lambda ngram, barred=barred | {"<s>", "</s>"}: len(ngram) == order and not barred & set(ngram), limit
+            )
+            assert db.top(order, limit, **options) == expected
+
+
+def test_search_equals_the_naive_model(db):
+    def fits(term, word):
+        return word.startswith(term[:-1]) and word not in ("<s>", "</s>") if term.endswith("*") else word == term
+
+    rng = random.Random(1)
+    for ngram in [*rng.sample(sorted(NAIVE.counts), 60), ("<s>",), ("zebra",)]:
+        terms = [rng.choice([word, word, "*", word[0] + "*"]) if word.isalpha() else word for word in ngram]
+        expected = commonest(lambda each, terms=terms: len(each) == len(terms) and all(map(fits, terms, each)), 7)
+        assert db.search(" ".join(terms), 7) == expected
+
+
+def test_patterns_are_otherwise_literal(model):
+    db = model("See [a] or 5% of a_b. I don't * know. Walked, walking, done.")
+    assert [db.search(pattern)[0].phrase for pattern in ("[a]", "5% *", "DON'*", "\\* know", "walk*, done")] == [
+        "[ a ]", "5 % of", "don't", "* know", "walking , done",
+    ]  # fmt: skip
+    assert db.search("a%") == db.search("w_lk*") == []
+    for pattern, message in (("", "empty"), ("* * * * * *", "counts up to 5"), ("*ing", "end a word")):
+        with pytest.raises(UsageError, match=message):
+            db.search(pattern)
+
+
+def test_count_never_pads(db):
+    for ngram in random.Random(1).sample(
+        [each for each in sorted(NAIVE.counts) if not {"<s>", "</s>"} & set(each)], 20
+    ):
+        assert db.count(" ".join(ngram)) == NAIVE.counts[ngram]
+    assert db.count("zebra") == db.count("") == 0
+
+
+@pytest.mark.parametrize(
+    ("measure", "reference"),
+    [
+        ("log-likelihood", BigramAssocMeasures.likelihood_ratio), ("pmi", BigramAssocMeasures.pmi), ("t-score", BigramAssocMeasures.student_t),
+        ("log-dice", lambda *counts: 14 + math.log2(BigramAssocMeasures.dice(*counts))),
+    ],
+)  # fmt: skip
+def test_collocations_equal_nltk(db, measure, reference):
+    counts = NAIVE.counts
+    pairs = [each for each in counts if len(each) == 2 and "".join(each).isalpha() and counts[each] >= 2]
+    if measure == "log-likelihood":
+        pairs = [(a, b) for a, b in pairs if counts[a, b] * TOKENS >= counts[a,] * counts[b,]]
+    expected = {(a, b): reference(counts[a, b], (counts[a,], counts[b,]), TOKENS) for a, b in pairs}
+    found = db.collocations(limit=10_000, measure=measure, min_count=2)
+    assert {each[:2]: each.score for each in found} == pytest.approx(expected, abs=1e-8)
+    assert [each.score for each in found] == sorted((each.score for each in found), reverse=True)
+    assert db.collocations(limit=5, measure=measure, min_count=2) == found[:5]
+    word = found[0].first
+    assert db.collocations(word, 10_000, measure=measure, min_count=2) == [each for each in found if word in each[:2]]
+
+
+def test_concordance_keeps_the_original_spelling(model):
+    db = model()
+    db.add_text("She said, “I WANT to go.” He didn’t want to. We want. To go is best.", "note")
+    assert db.concordance("want to", width=12) == [
+        ("She said, “I", "WANT to", "go.” He didn", "note"),
+        (".” He didn’t", "want to", ". We want. T", "note"),
+    ]
+    assert db.concordance("zebra") == []
+
+
+def test_concordance_reads_across_stored_chunks(model, monkeypatch):
+    monkeypatch.setattr(lines, "BLOCK", 2100)
+    words = [word for at in range(900) for word in ("x", "y", f"w{at}")]
+    found = model(" ".join(words)).concordance("x y", 1000, width=15)
+    assert [line[:3] for line in found] == [
+        (" ".join(words[:at])[-15:], "x y", " ".join(words[at + 2 :])[:15]) for at in range(0, len(words), 3)
+    ]
+
+
+def test_plot_draws_the_curves(db, monkeypatch):
+    points = db.plot("a.png")
+    db.plot("a.svg")
+    assert Path("a.png").read_bytes().startswith(b"\x89PNG") and "<svg" in Path("a.svg").read_text()
+    counts = [count for ngram, count in NAIVE.counts.items() if len(ngram) == 2]
+    assert {each[1:] for each in points if each.order == 2} == {
+        (sum(other >= count for other in counts), count) for count in set(counts)
+    }
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    with pytest.raises(NgramDBError, match=r"pip install .*\[plot\]"):
+        db.plot("b.png")
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ("\t\t\t.\r", ("We like tea.", 4, 9)),
+        ("we l\tto\t\r", ("we like toast", 8, 6)),
+        ("\t\t\x1b[B\t\r", ("We like toast", 4, 10)),
+    ],
+)
+def test_typing_accepts_with_tab(model, keys, expected):
+    db = model("We like tea. We like tea. We like toast.")
+    with create_pipe_input() as pipe, create_app_session(pipe, DummyOutput()):
+        pipe.send_text(keys)
+        assert db.type() == expected
+
+
+def test_pandas_takes_rows_as_they_are(db):
+    word = db.top()[0].phrase
+    for rows in (db.top(), db.search("*"), db.collocations(), db.concordance(word), db.predict(""), db.documents()):
+        assert list(pandas.DataFrame(rows).columns) == list(rows[0]._fields)

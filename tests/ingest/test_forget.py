@@ -1,0 +1,94 @@
+import hashlib
+import os
+import random
+import re
+import zlib
+from pathlib import Path
+
+import pytest
+from support import contents, sql
+
+from ngramdb import InputError
+from ngramdb.text import lines
+
+DIARY = "We met at noon. My password is Tulip Ladder 9. It rained.\n"
+
+
+def all_bytes(path):
+    """The database, its side files and its decompressed documents."""
+    found = [each.read_bytes() for each in Path().glob(f"*{path}*")]
+    for (data,) in sql(path, "SELECT data FROM chunks"):
+        found.append(zlib.decompress(data[4 : 4 + int.from_bytes(data[:4], "little")]))
+    return b"\n".join(found).lower()
+
+
+@pytest.mark.parametrize("by_phrase", [False, True])
+def test_a_forgotten_word_is_in_no_byte_of_the_file(model, by_phrase):
+    rng = random.Random(1)
+    words = [
+        "".join(rng.choices("abcdefghijklmnop", k=4)) + "zqx" + "".join(rng.choices("abcdefgh", k=5))
+        for _ in range(10_000)
+    ]
+    secret, kept = words[:5000], words[5000:]
+    db = model(order=3, path="a.db")
+    for at in range(0, 5000, 1000):
+        db.add_text("\n".join(kept[at : at + 1000]))
+        db.add_text(
+            "\n".join(f"open sesame {word.title()}" for word in secret[at : at + 1000]),
+            f"{secret[at]}.txt" if not by_phrase else None,
+        )
+    assert secret[0].encode() in all_bytes("a.db")
+    db.forget(phrase="open sesame") if by_phrase else db.forget([f"{word}.txt" for word in secret[::1000]])
+    assert {found.decode() for found in re.findall(rb"(?=([a-p]{4}zqx[a-h]{5}))", all_bytes("a.db"))} & set(
+        words
+    ) == set(kept)
+    assert db.check() == []
+
+
+def test_a_phrase_takes_its_sentences_and_the_hash_with_it(model):
+    Path("diary.txt").write_text(DIARY)
+    db = model("The ladder is red.", path="a.db")
+    db.ingest("diary.txt")
+    assert db.forget(phrase="tulip ladder", dry_run=True) == [("diary.txt", 1, 7)]
+    assert db.count("tulip") == 1
+    assert db.forget(phrase="TULIP  ladder") == [("diary.txt", 1, 7)]
+    assert db.forget(phrase="tulip ladder") == []
+    model("The ladder is red. We met at noon. It rained.", path="b.db")
+    assert contents("a.db") == contents("b.db")
+    assert hashlib.sha256(DIARY.encode()).hexdigest().encode() not in all_bytes("a.db")
+    assert db.documents()[0].redacted
+
+
+def test_a_phrase_that_spans_a_sentence_end_is_found(model):
+    db = model("Hello. The code is Up! Down now. Goodbye.")
+    assert db.forget(phrase="up! down")[0].sentences == 2
+    assert db.info().sentences == 2
+
+
+def test_a_sentence_that_spans_stored_chunks_goes_whole(model, monkeypatch):
+    monkeypatch.setattr(lines, "BLOCK", 2100)
+    long = [f"w{at}" for at in range(1500)]
+    for at in range(190, 260, 23):
+        db = model(f"First one. {' '.join(long)}. Last one.", path=f"{at}.db")
+        assert db.forget(phrase=" ".join(long[at : at + 80]))[0][1:] == (1, 1501)
+        assert (db.info().tokens, db.check()) == (6, [])
+
+
+def test_a_redacted_document_is_not_learned_again_until_it_is_forgotten(model):
+    Path("diary.txt").write_text(DIARY)
+    db, other = model(), model(path="other.db")
+    for each in (db, other):
+        each.ingest("diary.txt")
+        each.add_text(DIARY, "note")
+    db.forget(phrase="tulip")
+    assert "forget the document" in db.ingest("diary.txt").skipped[0].reason
+    assert len(db.merge("other.db").skipped) == 2
+    with pytest.raises(InputError, match="forget the document"):
+        db.add_text(DIARY, "note")
+    os.rename("diary.txt", "journal.txt")
+    Path("new.txt").write_text("We met at noon. So. Then. It rained.\n")
+    assert db.ingest("journal.txt", "new.txt")[:3] == (["new.txt"], [], [("diary.txt", "journal.txt")])
+    assert db.count("tulip") == 0
+    db.forget("journal.txt")
+    db.ingest("journal.txt")
+    assert db.count("tulip") == 1

@@ -1,0 +1,57 @@
+"""Runs a command in many copies of a folder, killing each at a different call to SQLite or the file system.
+
+Usage: killer.py FOLDER ARGUMENT... leaves FOLDER-N for each point N.
+"""
+
+import os
+import shutil
+import signal
+import sqlite3
+import sys
+
+import ngramdb.ingest.add
+import ngramdb.ingest.forget
+import ngramdb.store.migrate
+from ngramdb.cli import main
+
+FILE_CALLS = {os.mkdir, os.link, os.rename, os.remove, os.unlink, os.rmdir, os.fsync}
+SQLITE_CALLS = {"execute", "executemany", "executescript", "commit", "rollback", "close"}
+
+
+def attempt(folder, point):
+    """The number of calls that the command made, if it was not killed."""
+    copy = shutil.copytree(folder, f"{folder}-{point}")
+    reading, writing = os.pipe()
+    if child := os.fork():
+        os.close(writing)
+        os.waitpid(child, 0)
+        with open(reading) as pipe:
+            return int(pipe.read() or 0)
+    calls = 0
+
+    def watch(frame, event, called):
+        nonlocal calls
+        if event == "c_call" and (
+            called.__name__ in SQLITE_CALLS if isinstance(called.__self__, sqlite3.Connection) else called in FILE_CALLS
+        ):
+            calls += 1
+            if calls == point:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    os.chdir(copy)
+    sys.setprofile(watch)
+    try:
+        main()
+    finally:
+        os.write(writing, str(calls).encode())
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    # Small buffers make a small corpus use scratch files, and spill to the log before it commits.
+    ngramdb.ingest.budget._MOST_POSITIONS = 1500
+    ngramdb.store.file._WRITER_CACHE_KB = 20
+    source = sys.argv.pop(1)
+    total = attempt(source, 0)
+    for each in sorted({*range(1, 24, 2), *range(24, total, total // 10), *range(total - 24, total + 1)}):
+        attempt(source, each)

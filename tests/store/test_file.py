@@ -1,0 +1,106 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from alembic.script import ScriptDirectory
+from support import sql
+
+from ngramdb import DatabaseError, NgramDB, UsageError
+from ngramdb.store import migrate, schema
+
+
+def test_opening_never_creates_and_creating_never_replaces(model):
+    with pytest.raises(DatabaseError, match="does not exist"):
+        NgramDB("a.db")
+    assert os.listdir() == []
+    db = model("red fox", path="a.db")
+    with pytest.raises(DatabaseError, match="already exists"):
+        NgramDB.create("a.db")
+    assert db.count("red fox") == 1
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"order": 0}, {"order": 21}, {"order": 2.5}, {"unit": "line"}, {"unit": "char", "tokenizer": "whitespace"}],
+)
+def test_bad_settings_create_nothing(settings):
+    with pytest.raises(UsageError):
+        NgramDB.create("a.db", **settings)
+    assert os.listdir() == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "message"),
+    [
+        ("text", "not an ngramdb"),
+        ("empty", "not an ngramdb"),
+        ("foreign", "not an ngramdb"),
+        ("newer", "Upgrade ngramdb"),
+        ("cut", "damaged"),
+    ],
+)
+def test_a_file_that_is_not_ours_is_refused_untouched(model, kind, message):
+    path = Path("a.db")
+    if kind in ("newer", "cut"):
+        model("red fox", path=path).close()
+    {
+        "text": lambda: path.write_text("some notes\n" * 100),
+        "empty": path.touch,
+        "foreign": lambda: sql(path, "CREATE TABLE t(x)"),
+        "newer": lambda: sql(path, "PRAGMA user_version=99"),
+        "cut": lambda: os.truncate(path, 10_000),
+    }[kind]()
+    before = path.read_bytes()
+    with pytest.raises(DatabaseError, match=message):
+        NgramDB(path)
+    assert path.read_bytes() == before
+    assert os.listdir() == ["a.db"]
+
+
+@pytest.mark.parametrize("name", ["a b.db", "50%3f?#.db", "é.db"])
+def test_any_file_name_works(model, name):
+    assert model("red fox", path=name).count("red fox") == 1
+    assert os.listdir() == [name]
+
+
+def test_the_format_version_is_the_newest_revision():
+    assert int(ScriptDirectory(str(migrate.REVISIONS)).get_current_head()) == schema.FORMAT_VERSION
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_an_older_file_is_upgraded_whole_or_not_at_all(model, monkeypatch, fails):
+    model("red fox", path="a.db").close()
+    revisions = shutil.copytree(migrate.REVISIONS, Path("revisions").absolute())
+    (revisions / "versions" / "0002_notes.py").write_text(
+        'from alembic import op\nrevision, down_revision = "0002", "0001"\n'
+        'def upgrade():\n    op.execute("CREATE TABLE notes(x)")\n    op.execute("PRAGMA user_version=2")\n'
+        + '    op.execute("SELECT nonsense")\n'
+        * fails
+    )
+    monkeypatch.setattr(migrate, "REVISIONS", revisions)
+    monkeypatch.setattr(schema, "FORMAT_VERSION", 2)
+    if fails:
+        with pytest.raises(DatabaseError):
+            NgramDB("a.db")
+    else:
+        with NgramDB("a.db") as db:
+            assert db.count("red fox") == 1
+    assert sql("a.db", "PRAGMA user_version") == [(1 if fails else 2,)]
+    assert len(sql("a.db", "SELECT 1 FROM sqlite_master WHERE name='notes'")) == (not fails)
+
+
+def test_a_closed_database_says_so(model):
+    db = model("red fox")
+    db.close()
+    with pytest.raises(DatabaseError, match="closed"):
+        db.predict("red")
+
+
+def test_an_empty_database_answers_or_says_why_not(model):
+    db = model()
+    assert db.predict("a") == db.complete("a") == db.top() == db.search("*") == db.check() == db.documents() == []
+    assert (db.info().tokens, db.info().vocabulary) == (0, 0)
+    for call in (db.generate, lambda: db.score("a"), lambda: db.export("a.arpa")):
+        with pytest.raises(DatabaseError, match="no text"):
+            call()
