@@ -70,7 +70,7 @@ def _describe(info: Info) -> None:
 
 
 def ingest(
-    paths: Annotated[list[str], Argument(metavar="PATH...", help="Files and folders, or - for standard input.")],
+    paths: Annotated[list[str], Argument(metavar="PATH", help="Files and folders, or - for standard input.")],
     order: Annotated[int | None, Option(metavar="N", help="The longest n-gram, 1 to 20. 5 by default.")] = None,
     unit: options.Unit = None,
     tokenizer: options.Tokenizer = None,
@@ -132,9 +132,7 @@ def ingest(
 
 
 def forget(
-    paths: Annotated[
-        list[str] | None, Argument(metavar="[PATH]...", help="Documents, by path, folder or name.")
-    ] = None,
+    paths: Annotated[list[str] | None, Argument(metavar="PATH", help="Documents, by path, folder or name.")] = None,
     phrase: Annotated[
         str | None,
         Option(metavar="TEXT", help="Remove every sentence that holds this. - reads it from standard input."),
@@ -171,7 +169,7 @@ def forget(
 
 
 def merge(
-    paths: Annotated[list[str], Argument(metavar="OTHER.db...", help="Databases with the same settings.")],
+    paths: Annotated[list[str], Argument(metavar="OTHER.db", help="Databases with the same settings.")],
     memory: Memory = "512M",
     workers: Workers = None,
     db: Database = DEFAULT_DB,

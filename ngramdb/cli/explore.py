@@ -63,7 +63,7 @@ def search(
 
 
 def collocations(
-    word: Annotated[str | None, Argument(metavar="[WORD]", help="Only pairs that hold this word.")] = None,
+    word: Annotated[str | None, Argument(metavar="WORD", help="Only pairs that hold this word.")] = None,
     measure: Annotated[Measure, Option(help="How attraction is measured.")] = "log-likelihood",
     min_count: Annotated[int, Option(metavar="N", help="Leave out rarer pairs.")] = 3,
     limit: Limit = 20,

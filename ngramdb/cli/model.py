@@ -68,7 +68,7 @@ def generate(
     start: Annotated[
         str,
         Argument(
-            metavar="[START]",
+            metavar="START",
             help="Text to continue, or - for each line of standard input.",
             show_default=False,
         ),
@@ -142,9 +142,7 @@ def score(
 
 
 def evaluate(
-    paths: Annotated[
-        list[str], Argument(metavar="PATH...", help="Held-out files and folders, or - for standard input.")
-    ],
+    paths: Annotated[list[str], Argument(metavar="PATH", help="Held-out files and folders, or - for standard input.")],
     smoothing: options.Smoothing = "kneser-ney",
     order: options.Order = None,
     lines: options.Lines = None,

@@ -94,8 +94,7 @@ class Reader:
 
     def frequencies(self, n: int, measure: Column) -> tuple[int, int, int, int, int]:
         """The n-grams stored, then the numbers that had a measure of 1, 2, 3 and 4."""
-        row = self._one("SELECT ngrams, t1, t2, t3, t4 FROM frequencies WHERE n=? AND measure=?", (n, measure))
-        return row
+        return self._one("SELECT ngrams, t1, t2, t3, t4 FROM frequencies WHERE n=? AND measure=?", (n, measure))
 
     def vocabulary_size(self) -> int:
         """With </s> and <unk>, and without <s>."""

@@ -52,8 +52,16 @@ def test_standard_input_gets_a_name_that_can_be_forgotten():
 
 @pytest.mark.parametrize(
     ("method", "text"),
-    [("predict", "i want to"), ("complete", "a cup of t"), ("search", "the * of"), ("concordance", "want to"), ("collocations", "tea"), ("top", None), ("documents", None)],
-)  # fmt: skip
+    [
+        ("predict", "i want to"),
+        ("complete", "a cup of t"),
+        ("search", "the * of"),
+        ("concordance", "want to"),
+        ("collocations", "tea"),
+        ("top", None),
+        ("documents", None),
+    ],
+)
 def test_a_command_prints_its_method_in_every_format(db, method, text):
     arguments = [text] * bool(text)
     expected = [row._asdict() for row in getattr(db, method)(*arguments, limit=2)]
@@ -104,17 +112,29 @@ def test_a_stream_is_answered_line_by_line(db, command):
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        ("predict a --db none.db", 1, "none.db does not exist"), ("forget a --db none.db", 1, "none.db does not exist"),
-        ("merge none.db --db new.db", 1, "none.db does not exist"), ("ingest none --db new.db", 1, "none does not exist"),
-        ("ingest - --db new.db", 1, "No text"), ("ingest - --db none/new.db", 1, "folder does not exist"),
-        ("ingest - --db new.db --order 21", 2, "from 1 to 20"), ("ingest - --order 3", 2, "created with order 5"),
-        ("ingest - --unit char", 2, "created with unit word"), ("ingest - --memory 64M", 2, "at least 128M"),
-        ("ingest - --memory lots", 2, "size such as"), ("ingest - --workers 50", 2, "has room for"), ("ingest - --match (", 2, "regular expression"),
-        ("ingest - --encoding klingon", 2, "Unknown --encoding"), ("predict a --exclude none.txt", 1, "none.txt"), ("forget", 2, "either"),
-        ("forget --phrase zebra", 1, "No sentence"), ("prune -o a.db", 2, "one of"), ("export -o none/a.arpa", 1, "could not be written"),
-        ("plot -o a.gif", 2, ".png or .svg"), ("type", 2, "needs a terminal"),
+        ("predict a --db none.db", 1, "none.db does not exist"),
+        ("forget a --db none.db", 1, "none.db does not exist"),
+        ("merge none.db --db new.db", 1, "none.db does not exist"),
+        ("ingest none --db new.db", 1, "none does not exist"),
+        ("ingest - --db new.db", 1, "No text"),
+        ("ingest - --db none/new.db", 1, "folder does not exist"),
+        ("ingest - --db new.db --order 21", 2, "from 1 to 20"),
+        ("ingest - --order 3", 2, "created with order 5"),
+        ("ingest - --unit char", 2, "created with unit word"),
+        ("ingest - --memory 64M", 2, "at least 128M"),
+        ("ingest - --memory lots", 2, "size such as"),
+        ("ingest - --workers 50", 2, "has room for"),
+        ("ingest - --match (", 2, "regular expression"),
+        ("ingest - --encoding klingon", 2, "Unknown --encoding"),
+        ("predict a --exclude none.txt", 1, "none.txt"),
+        ("forget", 2, "either"),
+        ("forget --phrase zebra", 1, "No sentence"),
+        ("prune -o a.db", 2, "one of"),
+        ("export -o none/a.arpa", 1, "could not be written"),
+        ("plot -o a.gif", 2, ".png or .svg"),
+        ("type", 2, "needs a terminal"),
     ],
-)  # fmt: skip
+)
 def test_a_failure_is_short_and_names_the_cause(db, arguments, status, message):
     done = run(*arguments.split(), status=status)
     assert message in done.stderr and done.stderr.count("\n") <= 2 and done.stdout == ""

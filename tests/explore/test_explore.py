@@ -59,8 +59,12 @@ def test_search_equals_the_naive_model(db):
 def test_patterns_are_otherwise_literal(model):
     db = model("See [a] or 5% of a_b. I don't * know. Walked, walking, done.")
     assert [db.search(pattern)[0].phrase for pattern in ("[a]", "5% *", "DON'*", "\\* know", "walk*, done")] == [
-        "[ a ]", "5 % of", "don't", "* know", "walking , done",
-    ]  # fmt: skip
+        "[ a ]",
+        "5 % of",
+        "don't",
+        "* know",
+        "walking , done",
+    ]
     assert db.search("a%") == db.search("w_lk*") == []
     for pattern, message in (("", "empty"), ("* * * * * *", "counts up to 5"), ("*ing", "end a word")):
         with pytest.raises(UsageError, match=message):
@@ -78,10 +82,12 @@ def test_count_never_pads(db):
 @pytest.mark.parametrize(
     ("measure", "reference"),
     [
-        ("log-likelihood", BigramAssocMeasures.likelihood_ratio), ("pmi", BigramAssocMeasures.pmi), ("t-score", BigramAssocMeasures.student_t),
+        ("log-likelihood", BigramAssocMeasures.likelihood_ratio),
+        ("pmi", BigramAssocMeasures.pmi),
+        ("t-score", BigramAssocMeasures.student_t),
         ("log-dice", lambda *counts: 14 + math.log2(BigramAssocMeasures.dice(*counts))),
     ],
-)  # fmt: skip
+)
 def test_collocations_equal_nltk(db, measure, reference):
     counts = NAIVE.counts
     pairs = [each for each in counts if len(each) == 2 and "".join(each).isalpha() and counts[each] >= 2]

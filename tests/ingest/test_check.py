@@ -8,14 +8,25 @@ from support import run, sql
 @pytest.mark.parametrize(
     "damage",
     [
-        "UPDATE counts_3 SET count=count+1 WHERE count=7", "DELETE FROM counts_2 WHERE w1=5 AND w2=3",
-        "UPDATE counts_2 SET adjusted=adjusted+1 WHERE adjusted=5 AND count>5", "UPDATE contexts_2 SET total=total+1 WHERE w1=3",
-        "UPDATE contexts_1 SET leaders=substr(leaders, 9)", "DELETE FROM contexts_2 WHERE w1=3", "UPDATE frequencies SET t2=t2+1 WHERE n=2",
-        "DELETE FROM tokens WHERE id=9", "UPDATE tokens SET search_key='x' WHERE id=9", "UPDATE tokens SET word='x' WHERE id=9",
-        "UPDATE spellings SET mid_sentence=0", "DELETE FROM chunks", "UPDATE chunks SET data=substr(data, 1, 50)",
-        "UPDATE documents SET tokens=1", "INSERT INTO dropped_2 VALUES (3, 1, 1)", "DROP VIEW ngrams_2", "UPDATE counts_1 SET count='x' WHERE w1=4",
+        "UPDATE counts_3 SET count=count+1 WHERE count=7",
+        "DELETE FROM counts_2 WHERE w1=5 AND w2=3",
+        "UPDATE counts_2 SET adjusted=adjusted+1 WHERE adjusted=5 AND count>5",
+        "UPDATE contexts_2 SET total=total+1 WHERE w1=3",
+        "UPDATE contexts_1 SET leaders=substr(leaders, 9)",
+        "DELETE FROM contexts_2 WHERE w1=3",
+        "UPDATE frequencies SET t2=t2+1 WHERE n=2",
+        "DELETE FROM tokens WHERE id=9",
+        "UPDATE tokens SET search_key='x' WHERE id=9",
+        "UPDATE tokens SET word='x' WHERE id=9",
+        "UPDATE spellings SET mid_sentence=0",
+        "DELETE FROM chunks",
+        "UPDATE chunks SET data=substr(data, 1, 50)",
+        "UPDATE documents SET tokens=1",
+        "INSERT INTO dropped_2 VALUES (3, 1, 1)",
+        "DROP VIEW ngrams_2",
+        "UPDATE counts_1 SET count='x' WHERE w1=4",
     ],
-)  # fmt: skip
+)
 def test_damage_is_found(model, damage):
     db = model(text_of(corpus(1)), order=3, path="a.db")
     assert db.check() == []

@@ -87,11 +87,23 @@ def test_a_cluster_updates_a_database(client, model, text):
 @pytest.mark.parametrize(
     ("sabotage", "repair", "message"),
     [
-        ("import ngramdb; ngramdb.kept, ngramdb.__version__ = ngramdb.__version__, '0.0'", "import ngramdb; ngramdb.__version__ = ngramdb.kept", "has ngramdb 0.0"),
-        ("import sys, ngramdb; sys.kept, sys.modules['ngramdb'] = ngramdb, None", "import sys; sys.modules['ngramdb'] = sys.kept", "has no ngramdb"),
-        ("import os; os.kept, os.access = os.access, lambda path, _: 'a.txt' not in path", "import os; os.access = os.kept", "cannot see .*a.txt"),
+        (
+            "import ngramdb; ngramdb.kept, ngramdb.__version__ = ngramdb.__version__, '0.0'",
+            "import ngramdb; ngramdb.__version__ = ngramdb.kept",
+            "has ngramdb 0.0",
+        ),
+        (
+            "import sys, ngramdb; sys.kept, sys.modules['ngramdb'] = ngramdb, None",
+            "import sys; sys.modules['ngramdb'] = sys.kept",
+            "has no ngramdb",
+        ),
+        (
+            "import os; os.kept, os.access = os.access, lambda path, _: 'a.txt' not in path",
+            "import os; os.access = os.kept",
+            "cannot see .*a.txt",
+        ),
     ],
-)  # fmt: skip
+)
 def test_an_unfit_worker_is_named_and_nothing_changes(client, model, text, sabotage, repair, message):
     db = model("red fox", path="a.db")
     before = contents("a.db")

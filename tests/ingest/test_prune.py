@@ -41,9 +41,14 @@ def test_commands_that_need_documents_say_why_they_cannot_run(model):
     full.prune("small.db", min_count=2)
     with NgramDB("small.db") as db:
         for call in (
-            db.documents, lambda: db.add_text("a"), lambda: db.forget("a"), lambda: db.concordance("a"),
-            lambda: db.generate(novel=True), lambda: db.prune("b.db", min_count=3), lambda: full.merge("small.db"),
-        ):  # fmt: skip
+            db.documents,
+            lambda: db.add_text("a"),
+            lambda: db.forget("a"),
+            lambda: db.concordance("a"),
+            lambda: db.generate(novel=True),
+            lambda: db.prune("b.db", min_count=3),
+            lambda: full.merge("small.db"),
+        ):
             with pytest.raises(DatabaseError, match="pruned model"):
                 call()
 

@@ -36,11 +36,15 @@ def test_sampled_frequencies_match_the_chain(model, size, order, min_count):
 @pytest.mark.parametrize(
     ("options", "weights"),
     [
-        ({"temperature": 0.5}, {"a": 36, "b": 9, "c": 1}), ({"temperature": 0}, {"a": 1}), ({"temperature": 1e-9}, {"a": 1}),
-        ({"top_k": 2}, {"a": 6, "b": 3}), ({"top_p": 0.6}, {"a": 1}), ({"top_p": 0.61}, {"a": 6, "b": 3}),
+        ({"temperature": 0.5}, {"a": 36, "b": 9, "c": 1}),
+        ({"temperature": 0}, {"a": 1}),
+        ({"temperature": 1e-9}, {"a": 1}),
+        ({"top_k": 2}, {"a": 6, "b": 3}),
+        ({"top_p": 0.6}, {"a": 1}),
+        ({"top_p": 0.61}, {"a": 6, "b": 3}),
         ({"exclude": ["a"]}, {"b": 3, "c": 1}),
     ],
-)  # fmt: skip
+)
 def test_controls_reshape_the_chain(model, options, weights):
     db = model([["x", word] for word in "aaaaaabbbc"])
     assert_frequencies(next_words(db, "x", **options), {word: w / sum(weights.values()) for word, w in weights.items()})

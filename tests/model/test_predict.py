@@ -99,12 +99,26 @@ def test_excluded_words_give_way_to_the_next_best(model):
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [
-        ("i dont", ["don't"]), ("i don'", ["don't"]), ("i don’", ["don't"]), ("a cafe", ["café", "cafeteria"]), ("a café", ["café"]),
-        ("a CAF", ["CAFé", "CAFeteria"]), ("in lon", ["London"]), ("a well-", ["well-known"]), ("in lnod", ["London"]),
-        ("in lomd", ["London"]), ("in lnd", ["London"]), ("in loond", ["London"]), ("in xondo", ["London"]), ("in lxxd", []),
-        ("in q", []), ("a %", []), ("a _", []), ("a '", []),
+        ("i dont", ["don't"]),
+        ("i don'", ["don't"]),
+        ("i don’", ["don't"]),
+        ("a cafe", ["café", "cafeteria"]),
+        ("a café", ["café"]),
+        ("a CAF", ["CAFé", "CAFeteria"]),
+        ("in lon", ["London"]),
+        ("a well-", ["well-known"]),
+        ("in lnod", ["London"]),
+        ("in lomd", ["London"]),
+        ("in lnd", ["London"]),
+        ("in loond", ["London"]),
+        ("in xondo", ["London"]),
+        ("in lxxd", []),
+        ("in q", []),
+        ("a %", []),
+        ("a _", []),
+        ("a '", []),
     ],
-)  # fmt: skip
+)
 def test_completion_forgives(model, typed, expected):
     db = model("I don't know. It is done. We met at a café in London. It is a well-known cafeteria.")
     assert words(db.complete(typed)) == expected

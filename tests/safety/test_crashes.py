@@ -110,9 +110,12 @@ def test_a_limit_on_file_size_leaves_before_or_after(existing):
     for limit in (20_000, 150_000, 300_000, 10**7):
         before, after = prepare(folder := str(limit), existing, corpus(2, 3000))
         done = subprocess.run(
-            [*COMMAND, *INGEST], cwd=folder, capture_output=True, text=True,
+            [*COMMAND, *INGEST],
+            cwd=folder,
+            capture_output=True,
+            text=True,
             preexec_fn=lambda limit=limit: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
-        )  # fmt: skip
+        )
         assert_failed_cleanly_or_succeeded(done, folder, before, after)
         statuses.add(done.returncode)
     assert statuses == {0, 1}
