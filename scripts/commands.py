@@ -1,8 +1,9 @@
 """Writes docs/commands.md from the commands' own help."""
 
 import inspect
+import re
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from typer.main import get_command
 
@@ -26,11 +27,11 @@ This page is generated from the help by `python3 scripts/dev.py docs`.
 """
 
 
-def _row(parameter: Any) -> str:
+def _row(parameter: Any, annotation: Any) -> str:
     name = parameter.metavar
     if parameter.param_type_name == "option":
-        value = "" if parameter.is_flag else parameter.metavar or "\\|".join(parameter.type.choices)
-        name = f"{', '.join(parameter.opts)} {value}".strip()
+        choices = "\\|".join(re.findall(r"(?<!class )'([\w-]+)'", str(annotation)))
+        name = f"{', '.join(parameter.opts)} {parameter.metavar or choices}".strip()
     default = f" Default: `{parameter.default}`." if parameter.default not in (None, "", False) else ""
     return f"| `{name}` | {parameter.help}{default} |\n"
 
@@ -40,7 +41,8 @@ def render() -> str:
     sections = [INTRODUCTION]
     for name, command in root.commands.items():
         text, _, example = inspect.cleandoc(command.help).partition("Example: ")
-        rows = "".join(_row(parameter) for parameter in command.params if parameter.name != "db")
+        types = get_type_hints(inspect.unwrap(command.callback))
+        rows = "".join(_row(each, types[each.name]) for each in command.params if each.name != "db")
         table = f"\n| Parameter | Meaning |\n|---|---|\n{rows}" if rows else ""
         sections.append(f"## {name}\n\n{text}```sh\n{example.strip()}\n```\n{table}")
     return "\n".join(sections)

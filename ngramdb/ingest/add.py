@@ -86,9 +86,9 @@ def _carry_out(change: Change, plan: identity.Plan, finder: Finder, paths: list[
     failures = _store(change, records, change.read_files(extents))
     finder.failures += [(sources[number], error) for number, error in failures]
     finder.raise_failures("ngramdb ingest")
-    blank = {record.name: sources[number] for number, record in records.items() if not record.tokens}
-    for name in filter(blank.__contains__, summary.added):
-        finder.skip(blank[name], "no text matches --match" if saved[0].pattern else "no text")
+    blank = {record.name: number for number, record in records.items() if not record.tokens}
+    for number in (blank[name] for name in summary.added if name in blank):
+        finder.skip(sources[number], "no text matches --match" if records[number].pattern else "no text")
     summary.added[:] = [name for name in summary.added if name not in blank]
     redacted = any(reason == identity.REDACTED for _, reason in summary.skipped)
     if not (summary.added or summary.replaced or summary.renamed or summary.unchanged or redacted):

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,10 @@ from ngramdb.ingest.budget import Budget
 from ngramdb.settings import BOS, MARKERS, Settings
 from ngramdb.store.arrays import Ints
 from ngramdb.text import chunks, files
-from ngramdb.text.bulk import BulkTokenizer, Numbering
+from ngramdb.text.bulk import BulkTokenizer
 from ngramdb.text.chunks import Chunk, Ids, Stored
 from ngramdb.text.tokenizers import Tokenizer, tokenizer_for
 
-# A capital after one of these says nothing of how a word is usually spelled.
 _LEADERS = frozenset([MARKERS[BOS], *"\"'«([¿¡*-–—.!?:", "--", "..."])
 
 _this_thread = threading.local()
@@ -41,14 +41,31 @@ class Failure(NamedTuple):
     error: InputError
 
 
+def _excuses_a_capital(before: str) -> bool:
+    """Whether a capital after this says nothing of how a word is usually spelled, as in a quote or a heading."""
+    return before in _LEADERS or (before.isupper() and len(before) > 1)
+
+
+def _numbered(keys: Iterable[str]) -> dict[str, int]:
+    return dict(zip(dict.fromkeys(keys), count(), strict=False))
+
+
+def _numbers(numbering: dict[str, int], keys: list[str]) -> Ids:
+    return np.fromiter(map(numbering.__getitem__, keys), np.int32, len(keys))
+
+
 def batch(tokenizer: Tokenizer, held: list[Chunk]) -> Batch:
     """Compact chunks under one numbering."""
-    forms: Numbering = Numbering(lambda _: len(forms))
-    ids = np.concatenate([forms.of(chunk.forms)[chunk.ids] for chunk in held])
-    spellings: Numbering = Numbering(lambda _: len(spellings))
-    ids = spellings.of(list(map(tokenizer.spelling, forms)))[ids]
-    leads = np.zeros(len(spellings), np.bool_)
-    leads[[spellings[leader] for leader in _LEADERS if leader in spellings]] = True
+    forms = _numbered(chain.from_iterable(chunk.forms for chunk in held))
+    spelled = list(map(tokenizer.spelling, forms))
+    spellings = _numbered(spelled)
+    spelling_of = _numbers(spellings, spelled)
+    ids = np.concatenate([spelling_of[_numbers(forms, chunk.forms)][chunk.ids] for chunk in held])
+    leads = (
+        np.fromiter(map(_excuses_a_capital, spellings), np.bool_, len(spellings))
+        if tokenizer.folds
+        else np.zeros(len(spellings), np.bool_)
+    )
     led = leads[ids[:-1]]
     # Each chunk is judged alone, so that forgetting it takes away exactly what it added.
     led[np.cumsum([len(chunk.ids) for chunk in held[:-1]], dtype=np.int64) - 1] = False

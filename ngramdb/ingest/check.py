@@ -56,7 +56,9 @@ class _Audit:
                 f"counts_{n} holds a count that is out of range",
                 int(values.min() < 1 or (values > counts).any()),
             )
-            self.expect(f"contexts_{n} does not match counts_{n}", sum(map(hash, contexts.summarise(block, columns))))
+            self.expect(
+                f"contexts_{n} does not match counts_{n}", sum(map(hash, contexts.summarise(keys, values, columns)))
+            )
             opening = keys[:, 0] == BOS
             if n == 1:
                 self.expect("tokens does not match counts_1", _digest(keys[keys[:, 0] > EOS]))

@@ -4,6 +4,7 @@ A task is a function of no arguments that yields items. Elsewhere than in this p
 file in the scratch folder, so a result of any size is passed in flat memory and a task can safely run twice.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -22,6 +23,14 @@ from ngramdb.store.scratch import Scratch
 
 T = TypeVar("T")
 Task = Callable[[], Iterable[T]]
+
+
+_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc would hand each temporary array back to the kernel, and fault it in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
 
 
 def new_path(folder: str) -> str:
@@ -89,6 +98,7 @@ def _serve(parent: int) -> None:
             time.sleep(0.1)
         os._exit(1)
 
+    gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
@@ -97,8 +107,6 @@ def local(stack: ExitStack, scratch: Scratch, size: int) -> Pool:
     # loky's workers do not import the main module, so a script needs no __main__ guard on any platform.
     import loky
 
-    executor = loky.ProcessPoolExecutor(
-        size, initializer=_serve, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
-    )
+    executor = loky.ProcessPoolExecutor(size, initializer=_serve, initargs=(os.getpid(),), env=_ENVIRONMENT)
     stack.callback(executor.shutdown, kill_workers=True)
     return Pool(scratch, executor, size)

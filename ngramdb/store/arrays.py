@@ -3,8 +3,8 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, islice
-from typing import Any
+from itertools import chain, islice, pairwise, starmap
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ Ints = NDArray[Any]
 
 # Rows to a statement. A few fixed sizes keep the prepared statements few, and the largest stays far
 # below SQLite's 32,766 variables at order 20.
-_SIZES = (256, 16, 1)
+_SIZES = (512, 32, 4, 1)
 
 
 @lru_cache(256)
@@ -27,19 +27,51 @@ def _batches(rows: Ints) -> Iterator[tuple[str, Iterable[Any]]]:
     """Each VALUES list, with the runs of parameters to fill it. A memoryview yields Python integers."""
     flat, width, start = np.ascontiguousarray(rows).reshape(-1).data, rows.shape[1], 0
     for size in _SIZES:
-        step = size * width
-        stop = start + (len(flat) - start) // step * step
-        if stop > start:
-            yield _placeholders(size, width), (flat[at : at + step] for at in range(start, stop, step))
-        start = stop
+        bounds = range(start, len(flat) + 1, size * width)
+        if len(bounds) > 1:
+            yield _placeholders(size, width), map(flat.__getitem__, starmap(slice, pairwise(bounds)))
+        start = bounds[-1]
 
 
-def upsert(db: sqlite3.Connection, table: str, columns: Sequence[str], rows: Ints) -> None:
+class Packed(NamedTuple):
+    """Rows with several columns to a 63-bit word. SQLite unpacks a column faster than Python binds one."""
+
+    words: Ints
+    columns: str
+    """The SQL expressions that give the columns back."""
+
+
+def pack(columns: Sequence[Ints]) -> Packed:
+    """Pack columns of integers, none of them negative."""
+    words: list[Ints] = []
+    places: list[tuple[int, int, int]] = []
+    used = 0
+    for column in columns:
+        # Even widths make for fewer distinct statements.
+        width = (int(column.max(initial=1)).bit_length() + 1) // 2 * 2
+        if not words or used + width > 63:
+            words.append(np.zeros(len(column), np.int64))
+            used = 0
+        words[-1] |= column.astype(np.int64) << used
+        places.append((len(words), used, width))
+        used += width
+    expressions = (
+        f"column{word}" + f">>{shift}" * (shift > 0) + f"&{(1 << width) - 1}" * (word == following)
+        for (word, shift, width), (following, _, _) in pairwise([*places, (0, 0, 0)])
+    )
+    return Packed(np.column_stack(words), ", ".join(expressions))
+
+
+def upsert(db: sqlite3.Connection, table: str, columns: Sequence[str], rows: Packed) -> None:
     """Write whole rows, of which `columns` are the ones outside the key."""
     update = ", ".join(f"{column}=excluded.{column}" for column in columns)
-    for values, runs in _batches(rows):
+    for values, runs in _batches(rows.words):
         # OR FAIL spares the statement journal. Any error rolls the whole transaction back anyway.
-        db.executemany(f"INSERT OR FAIL INTO {table} VALUES {values} ON CONFLICT DO UPDATE SET {update}", runs)
+        db.executemany(
+            f"INSERT OR FAIL INTO {table} SELECT {rows.columns} FROM (VALUES {values}) WHERE 1 "
+            f"ON CONFLICT DO UPDATE SET {update}",
+            runs,
+        )
 
 
 def delete(db: sqlite3.Connection, table: str, columns: Sequence[str], keys: Ints) -> None:

@@ -51,16 +51,15 @@ def _rows(contexts: Ints, measure: Column, sums: Ints, floors: Ints, leaders: li
     return [(*ids, measure, *row, data) for ids, row, data in zip(contexts.tolist(), figures, leaders, strict=True)]
 
 
-def summarise(table: Ints, measures: Sequence[Column]) -> list[ContextRow]:
+def summarise(keys: Ints, columns: Iterable[Ints], measures: Sequence[Column]) -> list[ContextRow]:
     """The rows of contexts_N for rows of counts_N that hold whole contexts."""
-    n = table.shape[1] - len(measures)
-    first = np.flatnonzero(arrays.starts(table[:, : n - 1]))
-    sizes = np.diff(first, append=len(table))
+    first = np.flatnonzero(arrays.starts(keys[:, :-1]))
+    sizes = np.diff(first, append=len(keys))
     large = sizes > LISTED
     if not large.any():
         return []
-    contexts = table[first[large], : n - 1]
-    tokens, *columns = table[np.repeat(large, sizes), n - 1 :].T
+    contexts, listed = keys[first[large], :-1], np.repeat(large, sizes)
+    tokens, columns = keys[listed, -1], [column[listed] for column in columns]
     sizes = sizes[large]
     group = np.repeat(np.arange(len(sizes)), sizes)
     rows = []
@@ -156,4 +155,4 @@ def _rescan(db: sqlite3.Connection, contexts: Ints, followers: Ints, measures: S
     query = f"SELECT column1, w{n}, {', '.join(measures)} FROM {{keys}} CROSS JOIN counts_{n} WHERE {{match}}"
     for some in np.split(contexts, np.flatnonzero(np.diff(followers.cumsum() // _RESCAN_ROWS)) + 1):
         if len(found := arrays.matrix(arrays.for_each(db, query, some), 2 + len(measures))):
-            write(db, n, summarise(np.column_stack([some[found[:, 0]], found[:, 1:]]), measures))
+            write(db, n, summarise(np.column_stack([some[found[:, 0]], found[:, 1]]), found.T[2:], measures))

@@ -30,9 +30,9 @@ class Block(NamedTuple):
     """Whole contexts of one order with all that is derived from them, ready for an empty database."""
 
     n: int
-    table: Ints
+    table: arrays.Packed
     contexts: list[contexts.ContextRow]
-    dropped: Ints
+    dropped: arrays.Packed
     frequencies: Ints
 
 
@@ -48,19 +48,17 @@ def finish(rows: Rows, order: int, min_count: int | None) -> Block:
     n = keys.shape[1]
     values = [counts] if lefts is None else [counts, np.where(keys[:, 0] == BOS, counts, lefts)]
     frequencies = np.array([contexts.frequencies(column) for column in values])
-    dropped = np.empty((0, n - 1 + len(values)), np.int64)
+    dropped = [counts[:0]]
     if min_count:
         kept = (counts >= min_count) | (keys[:, 0] == EOS)
         first = np.flatnonzero(arrays.starts(keys[:, :-1]))
         lost = [np.add.reduceat(np.where(kept, 0, column), first) for column in values]
         # A context with no follower left gives all its weight to the shorter one, and needs no figures.
         partial = np.logical_or.reduceat(kept, first) & (lost[0] > 0)
-        dropped = np.column_stack([keys[first[partial], :-1], *(column[partial] for column in lost)])
+        dropped = [*keys[first[partial], :-1].T, *(column[partial] for column in lost)]
         keys, values = keys[kept], [column[kept] for column in values]
-    table = np.empty((len(keys), n + len(values)), np.uint32)
-    for place, column in enumerate([*keys.T, *values]):
-        table[:, place] = column
-    return Block(n, table, contexts.summarise(table, measures(n, order)), dropped, frequencies)
+    summaries = contexts.summarise(keys, values, measures(n, order))
+    return Block(n, arrays.pack([*keys.T, *values]), summaries, arrays.pack(dropped), frequencies)
 
 
 def is_empty(db: sqlite3.Connection) -> bool:
@@ -84,7 +82,7 @@ class CountWriter:
         arrays.upsert(self._db, f"counts_{n}", columns, block.table)
         arrays.upsert(self._db, f"dropped_{n}", columns, block.dropped)
         contexts.write(self._db, n, block.contexts)
-        self._add_frequencies(n, len(block.table), block.frequencies)
+        self._add_frequencies(n, len(block.table.words), block.frequencies)
 
     def change(self, rows: Rows) -> None:
         keys, counts, lefts = rows
@@ -125,7 +123,7 @@ class CountWriter:
             raise DatabaseError("The counts do not match the stored documents. Run `ngramdb check`.")
         _require_storable(new)
         alive = new[:, 0] > 0
-        arrays.upsert(self._db, f"counts_{n}", columns, np.column_stack([keys, new])[alive])
+        arrays.upsert(self._db, f"counts_{n}", columns, arrays.pack([*keys[alive].T, *new[alive].T]))
         arrays.delete(self._db, f"counts_{n}", key(n), keys[~alive])
         if n == 1:
             arrays.delete(self._db, "tokens", ["id"], keys[~alive & (keys[:, 0] > EOS)])

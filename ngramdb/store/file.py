@@ -11,6 +11,7 @@ from ngramdb.settings import Settings
 from ngramdb.store import journal, schema, scratch
 from ngramdb.store.reader import Reader
 
+_PAGE_BYTES = 8192
 _WRITER_CACHE_KB = 8000
 _CHECKPOINT_WAIT = 5.0
 
@@ -150,7 +151,7 @@ def building(name: str, settings: Settings, timeout: float) -> Iterator[Store]:
         with scratch.Scratch(home) as space:
             draft = os.path.join(space.folder(), "draft.db")
             with closing(journal.connect(draft, timeout, "mode=rwc")) as db:
-                db.executescript("PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF")
+                db.executescript(f"PRAGMA page_size={_PAGE_BYTES}; PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF")
                 upgrade(db, settings)
             with _flushing(draft), closing(Store(name, timeout, draft)) as store:
                 yield store
