@@ -1,9 +1,11 @@
 """The command line that the scripts share."""
 
 import argparse
+import compileall
 from collections.abc import Collection
 from pathlib import Path
 
+import ngramdb
 from benchmarks.models import Models
 from benchmarks.peers import install
 from benchmarks.texts import Texts
@@ -40,5 +42,7 @@ def parser(name: str, description: str | None, sections: Collection[str] = ()) -
 
 def prepare(options: argparse.Namespace) -> Models:
     work = options.work.resolve()
+    # An installed package has its bytecode, as the peers do. A checkout may not.
+    compileall.compile_dir(Path(ngramdb.__file__).parent, quiet=1)
     install.use(work / "peers")
     return Models(Texts(options.corpus, options.heldout, options.part, work))

@@ -4,8 +4,9 @@ import math
 import random
 from array import array
 from bisect import bisect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, islice
+from operator import mul
 from typing import NamedTuple
 
 from ngramdb.errors import NgramDBError, require, require_range
@@ -17,9 +18,6 @@ from ngramdb.text.tokenizers import tokenizer_for
 
 _CACHE_BYTES = 3_000_000
 _NOVEL_TRIES = 100
-
-Choices = tuple["array[int]", "array[float]"]
-"""Token ids, and the running total of their weights."""
 
 
 class Controls(NamedTuple):
@@ -39,68 +37,122 @@ class Controls(NamedTuple):
         return self
 
 
+class _Line:
+    """The followers of a context, laid along a line by falling count and then by text.
+
+    That order does not depend on ids, so neither does the text for a seed. Sorting by text is the slow part,
+    so followers are taken in classes of equal count, and only a class that is drawn is sorted.
+    """
+
+    __slots__ = ("alone", "counts", "ends", "members", "sizes")
+
+    def __init__(self, counts: Sequence[int], sizes: Sequence[int], controls: Controls) -> None:
+        temperature, top_k, top_p, _ = controls
+        self.counts = counts
+        self.alone: Sequence[int] = ()
+        """For a large context: the id in each class of one, and otherwise 0."""
+        self.members: dict[int, Sequence[int]] = {}
+        """For a large context: the ids in the classes that have been read."""
+        self._lay(sizes, top_k if temperature else 1, temperature)
+        if top_p and counts:
+            at, place = self.find(top_p * (1 - 1e-12))
+            self._lay(self.sizes, sum(self.sizes[:at]) + place + 1, temperature)
+
+    def _lay(self, sizes: Sequence[int], most: int | None, temperature: float) -> None:
+        if most:
+            befores = accumulate(sizes, initial=0)
+            sizes = [min(size, most - before) for size, before in zip(sizes, befores, strict=False) if before < most]
+        counts = self.counts
+        weights = counts if temperature in (0, 1) else [(count / counts[0]) ** (1 / temperature) for count in counts]
+        self.sizes = sizes
+        self.ends: list[float] = list(accumulate(map(mul, weights, sizes)))
+
+    def find(self, share: float) -> tuple[int, int]:
+        """The class at a share of the line's length, and the place within it."""
+        ends = self.ends
+        point = share * ends[-1]
+        at = bisect(ends, point, 0, len(ends) - 1)
+        if (size := self.sizes[at]) == 1:
+            return at, 0
+        start = ends[at - 1] if at else 0
+        return at, min(int((point - start) / (ends[at] - start) * size), size - 1)
+
+    def bytes(self) -> int:
+        return 600 + 60 * len(self.counts) + sum(150 + 4 * len(each) for each in self.members.values())
+
+
 class _Chain:
-    """The choices after each context under one set of controls, with the recently used ones cached."""
+    """The chain under some controls, with the large contexts that were used last cached."""
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self._controls: Controls | None = None
+        self._controls = Controls(1.0, None, None, frozenset())
+        self._barred = {UNK}
+        self._large: dict[Context, _Line] = {}
+        self._misses = 0
 
     def under(self, controls: Controls) -> "_Chain":
         if controls != self._controls:
             self._controls = controls
-            self._barred = {UNK, *map(self._reader.token_id, controls.excluded)} - {EOS}
-            self._cache: dict[Context, Choices] = {}
-            self._bytes = 0
+            self._barred = {self._reader.token_id(token) or UNK for token in controls.excluded} - {EOS} | {UNK}
+            self._large.clear()
         return self
 
-    def _read(self, context: Context) -> Choices:
-        assert self._controls
-        temperature, top_k, top_p, _ = self._controls
-        ids, counts = array("I"), array("d")
-        allowed = (row for row in self._reader.chain(context) if row[0] not in self._barred)
-        for token, count in islice(allowed, top_k if temperature else 1):
-            ids.append(token)
-            counts.append(count)
-        weights = counts if temperature in (0, 1) else [(count / counts[0]) ** (1 / temperature) for count in counts]
-        totals = array("d", accumulate(weights))
-        if top_p and totals:
-            size = bisect(totals, top_p * totals[-1] * (1 - 1e-12)) + 1
-            return ids[:size], totals[:size]
-        return ids, totals
+    def _draw(self, context: Context, share: float, barred: set[int]) -> int | None:
+        """The follower at a share of the line, if there is any."""
+        rows = None if context in self._large else self._reader.few_followers(context)
+        if rows is None:
+            return self._draw_large(context, share, barred)
+        classes: dict[int, list[int]] = {}
+        for token, count in rows:
+            if token not in barred:
+                classes.setdefault(count, []).append(token)
+        if len(rows) == 1 or not classes:
+            return token if classes else None
+        counts = sorted(classes, reverse=True)
+        at, place = _Line(counts, [len(classes[count]) for count in counts], self._controls).find(share)
+        members = classes[counts[at]]
+        return sorted(members, key=self._reader.token)[place] if len(members) > 1 else members[0]
 
-    def choices(self, context: Context) -> Choices:
-        cache = self._cache
-        if (found := cache.pop(context, None)) is None:
-            found = self._read(context)
-            self._bytes += 400 + 12 * len(found[0])
-            if self._bytes > _CACHE_BYTES:
-                for old in list(islice(cache, len(cache) // 4 + 1)):
-                    self._bytes -= 400 + 12 * len(cache.pop(old)[0])
-        cache[context] = found
-        return found
+    def _draw_large(self, context: Context, share: float, barred: set[int]) -> int | None:
+        usual = barred is self._barred
+        if (line := self._large.pop(context, None) if usual else None) is None:
+            classes = self._reader.classes(context, barred)
+            if not classes:
+                return None
+            counts, sizes, tokens = zip(*classes, strict=True)
+            line = _Line(counts, sizes, self._controls)
+            line.alone = array("I", [token if size == 1 else UNK for token, size in zip(tokens, sizes, strict=True)])
+            self._trim()
+        if usual:
+            self._large[context] = line
+        at, place = line.find(share)
+        if token := line.alone[at]:
+            return token
+        if at not in line.members:
+            found = self._reader.members(context, line.counts[at])
+            line.members[at] = array("I", [each for (each,) in found if each not in barred])
+        return line.members[at][place]
 
-    def walk(self, context: Context, order: int, draw: Callable[[], float]) -> Iterator[int]:
+    def _trim(self) -> None:
+        self._misses += 1
+        if self._misses % 200 == 0:
+            excess = sum(line.bytes() for line in self._large.values()) - _CACHE_BYTES
+            while excess > 0:
+                excess -= self._large.pop(next(iter(self._large))).bytes()
+
+    def walk(self, context: Context, order: int, random: Callable[[], float]) -> Iterator[int]:
         """Tokens up to the end of the sentence, each from the longest context that has any to offer."""
-        started = False
+        # A start that the model has never seen still deserves some text.
+        last_resort = self._barred | {EOS}
         while True:
-            context = context[max(0, len(context) - order + 1) :]
-            ids, totals = self.choices(context)
-            while not ids and context:
-                ids, totals = self.choices(context := context[1:])
-            if not context and not started and len(ids) > 1 and EOS in ids:
-                # A start that the model has never seen still deserves some text.
-                at = ids.index(EOS)
-                gap = totals[at] - (totals[at - 1] if at else 0)
-                ids, totals = (
-                    ids[:at] + ids[at + 1 :],
-                    totals[:at] + array("d", (total - gap for total in totals[at + 1 :])),
-                )
-            token = ids[bisect(totals, draw() * totals[-1], 0, len(ids) - 1)]
-            if token == EOS:
+            context, share = context[1 - order :] if order > 1 else (), random()
+            while (token := self._draw(context, share, self._barred if context else last_resort)) is None and context:
+                context = context[1:]
+            if token is None or token == EOS:
                 return
             yield token
-            context, started = (*context, token), True
+            context, last_resort = (*context, token), self._barred
 
 
 def _is_recited(reader: Reader, tokens: list[str]) -> bool:

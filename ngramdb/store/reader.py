@@ -3,7 +3,7 @@
 import sqlite3
 import struct
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from ngramdb.errors import DatabaseError
@@ -15,7 +15,19 @@ Context = tuple[int, ...]
 Prefixes = tuple[str, ...]
 T = TypeVar("T")
 
+_PAGE_CACHE_KB = 3500
 LAST_CHARACTER = "\U0010ffff"
+
+
+@cache
+def _following(size: int, measure: Column) -> str:
+    """The followers of a context of this size: all of them, or one more than a small context can have."""
+    return f"SELECT w{size + 1}, {measure} FROM counts_{size + 1} WHERE {matching(size)} LIMIT {schema.LISTED + 1}"
+
+
+@cache
+def _lookup(n: int, measure: Column) -> str:
+    return f"SELECT {measure} FROM counts_{n} WHERE {matching(n)}"
 
 
 class Token(NamedTuple):
@@ -44,12 +56,13 @@ def unpack_leaders(data: bytes) -> dict[int, int]:
 class Reader:
     def __init__(self, db: sqlite3.Connection, settings: Settings, reusable: bool) -> None:
         self.db, self.settings, self.reusable = db, settings, reusable
+        db.execute(f"PRAGMA cache_size=-{_PAGE_CACHE_KB}")
         self.min_count: int | None = None
         self._version = None
         self._execute = db.cursor().execute
         self._remembered: dict[Any, Any] = {}
         self.token_id = lru_cache(4096)(self._token_id)
-        self.token = lru_cache(4096)(self._token)
+        self.token = lru_cache(8192)(self._token)
         self.listed = lru_cache(384)(self._listed)
         self.value = lru_cache(4096)(self._value)
         self.best = lru_cache(128)(self._best)
@@ -116,8 +129,7 @@ class Reader:
         return Token._make(row)
 
     def _value(self, ngram: Context, measure: Column) -> int:
-        n = len(ngram)
-        rows = self._execute(f"SELECT {measure} FROM counts_{n} WHERE {matching(n)}", ngram).fetchall()
+        rows = self._execute(_lookup(len(ngram), measure), ngram).fetchall()
         return rows[0][0] if rows else 0
 
     def _dropped(self, context: Context, measure: Column) -> int:
@@ -139,8 +151,7 @@ class Reader:
     def followers(self, context: Context, measure: Column, may_be_listed: bool = True) -> Followers | None:
         if may_be_listed and (found := self.listed(context, measure)):
             return found
-        n = len(context)
-        values = dict(self._execute(f"SELECT w{n + 1}, {measure} FROM counts_{n + 1} WHERE {matching(n)}", context))
+        values = dict(self._execute(_following(len(context), measure), context))
         if not values:
             return None
         seen = list(values.values())
@@ -177,11 +188,25 @@ class Reader:
         """The first search key from `after` on, or nothing."""
         return self._one("SELECT min(search_key) FROM tokens WHERE search_key >= ?", (after,))[0] or ""
 
-    def chain(self, context: Context) -> Iterable[tuple[int, int]]:
-        """The id and count of every follower, commonest first and then by text."""
+    def few_followers(self, context: Context) -> list[tuple[int, int]] | None:
+        """The id and count of each follower, unless they are many."""
+        rows = self._execute(_following(len(context), "count"), context).fetchall()
+        return rows if len(rows) <= schema.LISTED else None
+
+    def classes(self, context: Context, barred: Iterable[int]) -> list[tuple[int, int, int]]:
+        """Each count among the followers, from the highest, with how many have it and the id of one."""
         n = len(context) + 1
         return self._execute(
-            f"SELECT id, count FROM counts_{n} CROSS JOIN tokens ON id=w{n} "
-            f"WHERE {matching(n - 1)} ORDER BY count DESC, token",
+            f"SELECT count, count(*), w{n} FROM counts_{n} WHERE {matching(n - 1)} "
+            f"AND w{n} NOT IN ({','.join(map(str, barred))}) GROUP BY count ORDER BY count DESC",
             context,
+        ).fetchall()
+
+    def members(self, context: Context, count: int) -> Iterable[tuple[int]]:
+        """The ids of the followers with one count, in order of their text."""
+        n = len(context) + 1
+        return self._execute(
+            f"SELECT id FROM counts_{n} CROSS JOIN tokens ON id=w{n} "
+            f"WHERE {matching(n - 1)} AND count=? ORDER BY token",
+            (*context, count),
         )

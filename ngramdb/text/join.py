@@ -1,6 +1,5 @@
 """Tokens back to text, spaced and capitalised as a person would write them."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from ngramdb.text import words
@@ -60,13 +59,16 @@ def _opens(token: str, before: str, after: str, pending: list[str], to_come: int
 def join(start: str, typed: Sequence[str], generated: Sequence[str], capitalised: bool) -> str:
     """`start`, whose open sentence has the tokens `typed`, continued with quotes and brackets balanced."""
     tokens = [*typed, *generated]
-    to_come = Counter(tokens)
+    to_come = {quote: tokens.count(quote) for quote in "\"'"}
     text, before = "", ""
     pending: list[str] = []
     tight, quoted, capital = True, False, capitalised
     for at, token in enumerate(tokens):
+        if token.isalpha() and token.isascii() and not capital and at >= len(typed):
+            text, before, tight = text + (token if tight else " " + token), token, False
+            continue
         after = tokens[at + 1] if at + 1 < len(tokens) else ""
-        to_come[token] -= 1
+        to_come[token] = to_come.get(token, 1) - 1
         opens = _opens(token, before, after, pending, to_come[token])
         starts_speech = opens and token in "\"'«" and before in (",", ":") and not quoted
         closes = not opens and token in _OPENERS

@@ -50,6 +50,18 @@ def test_controls_reshape_the_chain(model, options, weights):
     assert_frequencies(next_words(db, "x", **options), {word: w / sum(weights.values()) for word, w in weights.items()})
 
 
+@pytest.mark.parametrize(("top_k", "top_p"), [(None, None), (12, None), (None, 0.8), (45, 0.9)])
+def test_controls_hold_in_a_large_context_with_many_ties(model, top_k, top_p):
+    counts = {f"w{at * 7 % 60:02}": 1 + 30 // (at + 1) for at in range(60)}
+    db = model([["x", word] for word, count in counts.items() for _ in range(count)])
+    kept = sorted(set(counts) - {"w07", "w53"}, key=lambda word: (-counts[word], word))[:top_k]
+    enough = (top_p or 1) * sum(map(counts.get, kept))
+    kept = [word for at, word in enumerate(kept) if sum(map(counts.get, kept[:at])) < enough]
+    drawn = next_words(db, "x", top_k=top_k, top_p=top_p, exclude=["w07", "w53"])
+    assert set(drawn) == set(kept)
+    assert_frequencies(drawn, {word: counts[word] / sum(map(counts.get, kept)) for word in kept})
+
+
 def test_any_start_gives_text(model):
     db = model("we like tea")
     assert db.generate("like", seed=1) == "like tea"
