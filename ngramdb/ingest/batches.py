@@ -57,7 +57,7 @@ def _numbers(numbering: dict[str, int], keys: list[str]) -> Ids:
 def batch(tokenizer: Tokenizer, held: list[Chunk]) -> Batch:
     """Compact chunks under one numbering."""
     forms = _numbered(chain.from_iterable(chunk.forms for chunk in held))
-    spelled = list(map(tokenizer.spelling, forms))
+    spelled = tokenizer.spellings(list(forms))
     spellings = _numbered(spelled)
     spelling_of = _numbers(spellings, spelled)
     ids = np.concatenate([spelling_of[_numbers(forms, chunk.forms)][chunk.ids] for chunk in held])

@@ -8,7 +8,7 @@ from ngramdb.settings import parse_size
 
 _MB = 1 << 20
 MIN_MEMORY = 128 * _MB
-_MAIN, _WORKER, _POOL = 88 * _MB, 30 * _MB, 16 * _MB
+_MAIN, _WORKER, _POOL = 96 * _MB, 30 * _MB, 16 * _MB
 """What the main process, a worker and the pool's helpers take before they hold any text."""
 _LEAST_SHARE = 40 * _MB
 _MOST_POSITIONS = 1 << 19
@@ -41,4 +41,6 @@ def budget(memory: int | str, workers: int | None, order: int) -> Budget:
     )
     share = (total - _MAIN - (_POOL + workers * _WORKER if workers else 0)) // (workers + 1)
     positions = min(_MOST_POSITIONS, share * 6 // 10 // (130 + 16 * order))
-    return Budget(workers, positions, pieces=share // 500, spellings=share // 900)
+    # Without workers, one process has both caches.
+    cache = share if workers else share // 2
+    return Budget(workers, positions, pieces=cache // 400, spellings=cache // 800)

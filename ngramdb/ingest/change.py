@@ -105,7 +105,7 @@ class Change:
             ids = self._vocabulary.add(item.spellings, sign * item.counts)
             self._streams[sign].append(ids[item.ids])
             if len(self._histogram) < self._vocabulary.size:
-                self._histogram = np.pad(self._histogram, (0, self._vocabulary.size * 5 // 4 - len(self._histogram)))
+                self._histogram.resize(self._vocabulary.size * 9 // 8, refcheck=False)
             np.add.at(self._histogram, ids, item.counts[0])
 
     def _run(self, stage: str, tasks: Iterable[tuple[workers.Task[T], int]], total: int) -> Iterator[Iterable[T]]:
@@ -175,6 +175,7 @@ class Change:
             records = [partition.signed(partition.windows(ids, order).copy(), sign) for sign, ids in held.items()]
             return [count.count_records(np.concatenate(records), 0, job)] if total else []
         bounds, sizes = partition.plan(self._histogram, job.capacity)
+        self._histogram.resize(0, refcheck=False)
         tasks = []
         for sign, stream in streams.items():
             path = stream.spill(order - 1)

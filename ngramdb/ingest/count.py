@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ngramdb.ingest.partition import Part
 from ngramdb.settings import BOS, EOS
 from ngramdb.store import arrays
 from ngramdb.store.arrays import Ints
-from ngramdb.store.counts import Block, Rows, finish
+from ngramdb.store.counts import Block, Rows, Spanning, finish
 
 
 class Job(NamedTuple):
@@ -26,8 +26,11 @@ class Job(NamedTuple):
 
 
 def capacity(positions: int, vocabulary: int) -> int:
-    """The records to sort at once: a rank, a token and an index must fit one 63-bit key."""
-    return min(positions, 1 << (63 - vocabulary.bit_length()) // 2)
+    """The records to sort at once.
+
+    A rank, a token and an index must fit one 63-bit key, and tallies over the vocabulary take their room.
+    """
+    return min(max(positions // 8, positions - vocabulary // 16), 1 << (63 - vocabulary.bit_length()) // 2)
 
 
 def _unsigned(records: Ints) -> tuple[Ints, Ints]:
@@ -93,73 +96,71 @@ def _stored(rows: Rows, job: Job) -> Iterator[Rows]:
         yield rows
 
 
-def _histogram(part: Part, column: int, job: Job) -> Ints:
-    loaded = partition.load(part, job.order, job.capacity)
-    return sum(
-        (np.bincount(records[:, column], minlength=job.vocabulary) for records in loaded),
-        np.zeros(1, np.int64),
-    )
+def _division(part: Part, column: int, job: Job) -> tuple[Ints, list[int]] | None:
+    """How to divide a part by a column, unless it has only one token there."""
+    histogram = np.zeros(job.vocabulary, np.int64)
+    for records in partition.load(part, job.order, job.capacity):
+        np.add.at(histogram, records[:, column], 1)
+    return partition.plan(histogram, job.capacity) if np.count_nonzero(histogram) > 1 else None
 
 
-def _count(part: Part, depth: int, job: Job) -> Iterator[Rows]:
+def _count(part: Part, depth: int, job: Job) -> Iterator[Rows | Block]:
     """As count_records, for a part of any size."""
     if part.size <= job.capacity:
         [records] = partition.load(part, job.order, job.capacity)
         yield from count_records(records, depth, job)
-        return
-    histogram = _histogram(part, depth + 1, job)
-    if np.count_nonzero(histogram) == 1:
-        yield from _count_one_ngram(part, depth + 1, job)
-        return
-    bounds, sizes = partition.plan(histogram, job.capacity)
-    folder = os.path.dirname(part.files[0])
-    files = [
-        partition.distribute(each, depth + 1, bounds, folder) for each in partition.load(part, job.order, job.capacity)
-    ]
-    for smaller in partition.parts(files, sizes):
-        yield from _count(smaller, depth, job)
-    for path in files:
-        os.remove(path)
+    elif division := _division(part, depth + 1, job):
+        bounds, sizes = division
+        folder, loaded = os.path.dirname(part.files[0]), partition.load(part, job.order, job.capacity)
+        files = [partition.distribute(records, depth + 1, bounds, folder) for records in loaded]
+        for smaller in partition.parts(files, sizes):
+            yield from _count(smaller, depth, job)
+        for path in files:
+            os.remove(path)
+    else:
+        head = _one_ngram(part, depth + 1, job)
+        yield from _stored(head, job)
+        if depth + 1 < job.order and head.keys[0, -1] != EOS:
+            yield from _spanned(_count(part, depth + 1, job), depth + 2, job)
 
 
-def _count_one_ngram(part: Part, n: int, job: Job) -> Iterator[Rows]:
-    """A part too large for memory whose records all start with one n-gram: that, and what extends it."""
+def _one_ngram(part: Part, n: int, job: Job) -> Rows:
+    """The row for the n-gram that all of a part's records start with."""
     changes = np.zeros(job.vocabulary, np.int64)
     for records in partition.load(part, job.order, job.capacity):
-        changes += np.bincount(*_unsigned(records), minlength=job.vocabulary).astype(np.int64)
-        keys = records[:1, 1 : n + 1].copy()
-    del records
-    tokens = np.flatnonzero(changes)
-    lefts = np.array([len(tokens)]) if job.fresh else _changed_lefts(np.zeros_like(tokens), tokens, changes[tokens])
-    yield from _stored(Rows(keys, changes.sum(keepdims=True), lefts if n < job.order else None), job)
-    if n < job.order and keys[0, -1] != EOS:
-        yield from _gathered(_count(part, n, job), n + 1, job)  # type: ignore[misc]
+        left, sign = _unsigned(records)
+        np.add.at(changes, left, sign.astype(np.int64))
+    lefts = None
+    if n < job.order and job.fresh:
+        lefts = np.array([np.count_nonzero(changes)])
+    elif n < job.order:
+        tokens = np.flatnonzero(changes)
+        lefts = _changed_lefts(np.zeros_like(tokens), tokens, changes[tokens])
+    return Rows(records[:1, 1 : n + 1].copy(), changes.sum(keepdims=True), lefts)
 
 
-def _gathered(items: Iterable[Rows | Block], n: int, job: Job) -> Iterator[Rows | Block]:
-    """Hold back the rows of order n, which all follow one context, so that they can be finished together."""
-    held = []
+def _spanned(items: Iterable[Rows | Block], n: int, job: Job) -> Iterator[Rows | Block]:
+    """For an empty database, finish the rows of order n, which all follow one context."""
+    context = Spanning(n, job.order, job.min_count)
     for item in items:
-        if job.fresh and isinstance(item, Rows) and item.keys.shape[1] == n:
-            held.append(item._replace(keys=item.keys.copy()))
-        else:
-            yield item
-    if held:
-        yield Rows._make(None if column[0] is None else np.concatenate(column) for column in zip(*held, strict=True))
+        yield context.take(item) if job.fresh and isinstance(item, Rows) and item.keys.shape[1] == n else item
+    if job.fresh:
+        yield context.close()
 
 
-def finished(items: Iterable[Rows | Block], job: Job, shortest: int) -> Iterator[Rows | Block]:
+def _finished(items: Iterable[Rows | Block], job: Job) -> Iterator[Rows | Block]:
+    """For an empty database, finish all rows but unigrams, whose context spans all the parts."""
     for item in items:
-        ready = job.fresh and isinstance(item, Rows) and item.keys.shape[1] >= shortest
-        yield finish(item, job.order, job.min_count) if ready else item  # type: ignore[arg-type]
+        whole = job.fresh and isinstance(item, Rows) and item.keys.shape[1] > 1
+        yield finish(cast(Rows, item), job.order, job.min_count) if whole else item
 
 
 def count_part(part: Part, job: Job) -> Iterator[Rows | Block]:
-    """The task for a part. Unigrams are left unfinished, since their context spans all the parts."""
+    """The task for a part."""
     batches.release()
-    return finished(_count(part, 0, job), job, shortest=2)
+    return _finished(_count(part, 0, job), job)
 
 
 def combine(results: Iterable[Iterable[Rows | Block]], job: Job) -> Iterator[Rows | Block]:
     """What to write, from the results of all the parts."""
-    return finished(_gathered(chain.from_iterable(results), 1, job), job, shortest=1)
+    return _finished(_spanned(chain.from_iterable(results), 1, job), job)

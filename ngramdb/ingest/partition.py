@@ -43,14 +43,17 @@ def signed(records: Ints, sign: int) -> Ints:
 
 
 def plan(histogram: Ints, capacity: int) -> tuple[Ints, list[int]]:
-    """The bounds of ranges of tokens that each fit `capacity` or are a single token, and their sizes."""
-    reached = np.concatenate([[0], histogram.cumsum()])
+    """The bounds of ranges of tokens that each fit `capacity` or are a single token, and their sizes.
+
+    The histogram is overwritten, since it is as long as the vocabulary.
+    """
+    reached = histogram.cumsum(out=histogram)
     capacity = max(capacity, reached[-1] // _FAN_OUT)
-    bounds = [0]
-    while bounds[-1] < len(histogram):
-        fitting = int(np.searchsorted(reached, reached[bounds[-1]] + capacity, "right")) - 1
-        bounds.append(max(fitting, bounds[-1] + 1))
-    return np.array(bounds), np.diff(reached[bounds]).tolist()
+    bounds, taken = [0], [0]
+    while bounds[-1] < len(reached):
+        bounds.append(max(int(np.searchsorted(reached, taken[-1] + capacity, "right")), bounds[-1] + 1))
+        taken.append(int(reached[bounds[-1] - 1]))
+    return np.array(bounds), np.diff(taken).tolist()
 
 
 def parts(files: list[str], sizes: list[int]) -> list[Part]:

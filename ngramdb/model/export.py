@@ -1,8 +1,9 @@
 """ARPA files and SRILM's counts, streamed."""
 
 import gzip
-import os
-from collections.abc import Callable, Iterator
+import mmap
+import tempfile
+from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any, NamedTuple, get_args
 
@@ -49,6 +50,29 @@ def _counts(reader: Reader) -> Lines:
             yield _lines(" ".join(["%s"] * n) + "\t%d\n", [*names[block[:, :n].T], block[:, n]])
 
 
+class _Space:
+    """Arrays that live in scratch files."""
+
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch = scratch
+        self._maps: list[mmap.mmap] = []
+
+    def zeros(self, size: int, dtype: Any) -> Ints:
+        if size <= _BLOCK:
+            return np.zeros(size, dtype)
+        # Real blocks are written first: touching a mapped page on a full disk would end the process.
+        with tempfile.TemporaryFile(dir=self._scratch.folder()) as file:
+            file.writelines(bytes(8 * _BLOCK) for _ in range(0, size, _BLOCK))
+            file.flush()
+            self._maps.append(mmap.mmap(file.fileno(), 0))
+        return np.frombuffer(self._maps[-1], dtype, size)
+
+    def let_go(self) -> None:
+        """Leave the pages that have been touched to the system's file cache."""
+        for each in self._maps if hasattr(mmap, "MADV_DONTNEED") else ():
+            each.madvise(mmap.MADV_DONTNEED)
+
+
 class _Order(NamedTuple):
     """The n-grams of one order, in key order, in scratch files. A unigram's row is its id."""
 
@@ -58,16 +82,14 @@ class _Order(NamedTuple):
     """The row of its suffix in the order below."""
     probabilities: Ints
     backoffs: Ints
+    """As log10."""
 
 
-def _interpolate(
-    reader: Reader, method: Smoother, below: list[_Order], new: Callable[[int, Any], Ints], size: int
-) -> _Order:
+def _interpolate(reader: Reader, method: Smoother, below: list[_Order], space: _Space, size: int) -> _Order:
     """The next order's probabilities. This also fills in the backoffs of the order below."""
-    n = len(below) + 1
+    n, new = len(below) + 1, space.zeros
     measure, discounts = method.measures[n - 1], method.discounts[n - 1]
     result = _Order(new(size, np.int64), new(size, np.int64), new(size, float), new(size * (n < method.order), float))
-    result.backoffs[:] = 1
     done = 0
     for block in arrays.scan_contexts(reader.db, n, [measure]):
         is_first = arrays.starts(block[:, : n - 1])
@@ -86,16 +108,17 @@ def _interpolate(
         for shorter, column in zip(below[1:], heads.T[1:], strict=True):
             prefix = shorter.keys.searchsorted(prefix << 32 | column)
         last, rows = below[-1], slice(done, done := done + len(block))
-        last.backoffs[prefix] = backoffs
+        last.backoffs[prefix] = np.log10(backoffs)
         result.keys[rows] = prefix[group] << 32 | tokens
         result.suffixes[rows] = (
             tokens if n == 2 else last.keys.searchsorted(last.suffixes[prefix][group] << 32 | tokens)
         )
         result.probabilities[rows] = own + backoffs[group] * last.probabilities[result.suffixes[rows]]
+        space.let_go()
     return result
 
 
-def _section(orders: list[_Order], names: Ints) -> Lines:
+def _section(orders: list[_Order], names: Ints, space: _Space) -> Lines:
     n, (keys, _, probabilities, backoffs) = len(orders), orders[-1]
     yield f"\n\\{n}-grams:\n", 0
     for start in range(0, len(keys), _BLOCK):
@@ -110,32 +133,24 @@ def _section(orders: list[_Order], names: Ints) -> Lines:
         columns = [np.log10(np.maximum(probabilities[rows], 1e-99)), *reversed(columns)]
         template = "%.7g\t" + " ".join(["%s"] * n)
         if len(backoffs):
-            columns, template = [*columns, np.log10(backoffs[rows])], template + "\t%.7g"
+            columns, template = [*columns, backoffs[rows]], template + "\t%.7g"
         yield _lines(template + "\n", columns)
+        space.let_go()
 
 
 def _arpa(reader: Reader, scratch: Scratch) -> Lines:
-    method, names = smoother(reader), _names(reader)
+    method, names, space = smoother(reader), _names(reader), _Space(scratch)
     sizes = [reader.frequencies(n, "count")[0] for n in range(2, method.order + 1)]
     header = [f"ngram {n}={size}\n" for n, size in enumerate([reader.vocabulary_size() + 1, *sizes], 1)]
     yield "\\data\\\n" + "".join(header), 0
 
-    def new(size: int, dtype: Any) -> Ints:
-        if size <= _BLOCK:
-            return np.zeros(size, dtype)
-        # Real blocks are written first: touching a mapped page on a full disk would end the process.
-        with open(os.path.join(scratch.folder(), os.urandom(8).hex()), "w+b") as file:
-            file.writelines(bytes(8 * _BLOCK) for _ in range(0, size, _BLOCK))
-            file.flush()
-            return np.asarray(np.memmap(file, dtype, "r+", shape=size))
-
     orders: list[_Order] = []
     for size in [len(names), *sizes]:
-        longer = _interpolate(reader, method, orders, new, size)
+        longer = _interpolate(reader, method, orders, space, size)
         if orders:
-            yield from _section(orders, names)
+            yield from _section(orders, names, space)
         orders.append(longer)
-    yield from _section(orders, names)
+    yield from _section(orders, names, space)
     yield "\n\\end\\\n", 0
 
 

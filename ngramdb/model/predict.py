@@ -28,7 +28,7 @@ class Offer(NamedTuple):
 
 def excluded_tokens(tokenizer: Tokenizer, exclude: Iterable[str]) -> frozenset[str]:
     listed = [exclude] if isinstance(exclude, str) else exclude
-    return frozenset(tokenizer.token(words.clean(word).strip()) for word in listed)
+    return frozenset(tokenizer.tokens([words.clean(word).strip() for word in listed]))
 
 
 def last_sentence(tokenizer: Tokenizer, text: str) -> list[str]:
@@ -138,7 +138,7 @@ def unfinished(tokenizer: Tokenizer, text: str) -> tuple[list[str], str] | None:
     # "don'" and "well-" are words in progress, which a further letter shows.
     padding = "x" if text.endswith(_JOINERS) else ""
     forms = next(filter(None, reversed(tokenizer.read(checked(text)[-_TAIL:] + padding))), [""])
-    return tokenizer.tokens(forms[:-1]), tokenizer.spelling(forms[-1]).removesuffix(padding)
+    return tokenizer.tokens(forms[:-1]), "".join(tokenizer.spellings(forms[-1:])).removesuffix(padding)
 
 
 def complete(reader: Reader, method: Smoother, text: str, offer: Offer, sentence_start: bool) -> list[Prediction]:

@@ -12,7 +12,7 @@ from ngramdb.errors import DatabaseError
 from ngramdb.settings import BOS, EOS, MAX_COUNT
 from ngramdb.store import arrays, contexts
 from ngramdb.store.arrays import Ints
-from ngramdb.store.schema import key, measures
+from ngramdb.store.schema import LISTED, key, measures
 
 
 class Rows(NamedTuple):
@@ -27,7 +27,7 @@ class Rows(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Whole contexts of one order with all that is derived from them, ready for an empty database."""
+    """N-grams of one order and what is derived from them, ready for an empty database."""
 
     n: int
     table: arrays.Packed
@@ -41,24 +41,60 @@ def _require_storable(counts: Ints) -> None:
         raise DatabaseError(f"A token occurs more than the limit of {MAX_COUNT:,} times. Split the corpus.")
 
 
-def finish(rows: Rows, order: int, min_count: int | None) -> Block:
-    """Derive what a database stores for rows that hold whole contexts, and prune them."""
+def _measured(rows: Rows, min_count: int | None) -> tuple[list[Ints], Ints, Ints]:
+    """The rows' values by each measure, their counts of counts, and which of them survive pruning."""
     keys, counts, lefts = rows
     _require_storable(counts)
-    n = keys.shape[1]
     values = [counts] if lefts is None else [counts, np.where(keys[:, 0] == BOS, counts, lefts)]
-    frequencies = np.array([contexts.frequencies(column) for column in values])
-    dropped = [counts[:0]]
+    kept = (counts >= (min_count or 0)) | (keys[:, 0] == EOS)
+    return values, np.array([contexts.frequencies(column) for column in values]), kept
+
+
+_NOTHING = arrays.pack([np.empty(0, np.int64)])
+
+
+def finish(rows: Rows, order: int, min_count: int | None) -> Block:
+    """Derive what a database stores for rows that hold whole contexts, and prune them."""
+    keys, n, dropped = rows.keys, rows.keys.shape[1], _NOTHING
+    values, frequencies, kept = _measured(rows, min_count)
     if min_count:
-        kept = (counts >= min_count) | (keys[:, 0] == EOS)
         first = np.flatnonzero(arrays.starts(keys[:, :-1]))
         lost = [np.add.reduceat(np.where(kept, 0, column), first) for column in values]
         # A context with no follower left gives all its weight to the shorter one, and needs no figures.
         partial = np.logical_or.reduceat(kept, first) & (lost[0] > 0)
-        dropped = [*keys[first[partial], :-1].T, *(column[partial] for column in lost)]
+        dropped = arrays.pack([*keys[first[partial], :-1].T, *(column[partial] for column in lost)])
         keys, values = keys[kept], [column[kept] for column in values]
     summaries = contexts.summarise(keys, values, measures(n, order))
-    return Block(n, arrays.pack([*keys.T, *values]), summaries, arrays.pack(dropped), frequencies)
+    return Block(n, arrays.pack([*keys.T, *values]), summaries, dropped, frequencies)
+
+
+class Spanning:
+    """As `finish`, in flat memory, for one context whose followers come in several runs of rows."""
+
+    def __init__(self, n: int, order: int, min_count: int | None) -> None:
+        self._n, self._min_count, self._measures = n, min_count, measures(n, order)
+        self._sums = np.zeros((len(self._measures), 4), np.int64)
+        self._lost = np.zeros(len(self._measures), np.int64)
+        self._best = np.empty((0, n + len(self._measures)), np.int64)
+        """The rows that may yet be leaders, or set the floor."""
+
+    def take(self, rows: Rows) -> Block:
+        values, frequencies, kept = _measured(rows, self._min_count)
+        self._lost += [column[~kept].sum() for column in values]
+        table = np.column_stack([rows.keys, *values])[kept]
+        if len(table):
+            self._sums += [contexts.totals(np.zeros(1, np.int64), column)[0] for column in table.T[self._n :]]
+            best = np.concatenate([self._best, table])
+            self._best = best[np.unique(np.argsort(best[:, self._n :], axis=0)[-LISTED - 1 :])]
+        return Block(self._n, arrays.pack(list(table.T)), [], _NOTHING, frequencies)
+
+    def close(self) -> Block:
+        n, best = self._n, self._best
+        found = contexts.summarise(best[:, :n], best.T[n:], self._measures)
+        summaries = [(*row[:n], *sums, *row[-2:]) for row, sums in zip(found, self._sums.tolist(), strict=False)]
+        partial = len(best) and self._lost[0]
+        dropped = arrays.pack([*best[:1, : n - 1].T, *self._lost[:, None]]) if partial else _NOTHING
+        return Block(n, _NOTHING, summaries, dropped, np.zeros_like(self._sums))
 
 
 def is_empty(db: sqlite3.Connection) -> bool:

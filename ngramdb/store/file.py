@@ -12,7 +12,9 @@ from ngramdb.store import journal, schema, scratch
 from ngramdb.store.reader import Reader
 
 _PAGE_BYTES = 8192
-_WRITER_CACHE_KB = 8000
+_WRITER_CACHE_KB = 4000
+_WRITER_STATEMENTS = 24
+"""A prepared statement of many rows is large, and is mostly used in one burst."""
 _CHECKPOINT_WAIT = 5.0
 
 
@@ -103,7 +105,7 @@ class Store:
         self._require_open()
         if not journal.may_write(self.path):
             raise DatabaseError(f"{self.name} is read-only. Writing needs permission on the file and its folder.")
-        with self._explained(), closing(journal.connect(self.path, self.timeout)) as db:
+        with self._explained(), closing(journal.connect(self.path, self.timeout, statements=_WRITER_STATEMENTS)) as db:
             db.executescript(f"PRAGMA secure_delete=ON; PRAGMA cache_size=-{_WRITER_CACHE_KB}")
             if schema.read_settings(db)[1]:
                 raise DatabaseError(

@@ -16,10 +16,12 @@ _ATTEMPT_MS = 100
 _WAL_HEADER = 32
 
 
-def connect(path: str, timeout: float, mode: str = "mode=rw") -> sqlite3.Connection:
+def connect(path: str, timeout: float, mode: str = "mode=rw", statements: int = 200) -> sqlite3.Connection:
     escaped = path.replace(os.sep, "/").replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     uri = f"file://{'' if escaped.startswith('/') else '/'}{escaped}?{mode}"
-    return sqlite3.connect(uri, timeout, uri=True, isolation_level=None, check_same_thread=False, cached_statements=512)
+    return sqlite3.connect(
+        uri, timeout, uri=True, isolation_level=None, check_same_thread=False, cached_statements=statements
+    )
 
 
 def may_write(path: str) -> bool:

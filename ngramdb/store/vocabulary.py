@@ -20,6 +20,7 @@ _USUAL = "(SELECT spelling FROM spellings WHERE token_id=id ORDER BY mid_sentenc
 def ids_of(db: sqlite3.Connection, tokens: Sequence[str]) -> dict[str, int]:
     """The ids of those tokens that the database has."""
     found: dict[str, int] = {}
+    tokens = sorted(tokens)
     for start in range(0, len(tokens), _NAMES_A_STATEMENT):
         some = tokens[start : start + _NAMES_A_STATEMENT]
         found.update(db.execute(f"SELECT token, id FROM tokens WHERE token IN ({','.join('?' * len(some))})", some))
@@ -97,12 +98,13 @@ class Vocabulary:
             )
         written = {row[0]: row[1] for row in rows}
         is_word = self._tokenizer.is_word
+        # In order of text, so that the two indexes are each written in one pass.
+        new = sorted(token for token, number in self._tokens.items() if number >= self._stored)
         self._db.executemany(
             "INSERT INTO tokens VALUES (?,?,?,?,?)",
             (
                 (number, token, written.get(number, token), words.search_key(token), int(is_word(token)))
-                for token, number in self._tokens.items()
-                if number >= self._stored
+                for token, number in zip(new, map(self._tokens.get, new), strict=True)
             ),
         )
         self._db.executemany(

@@ -31,10 +31,13 @@ class Chunk(NamedTuple):
 
     def compact(self) -> "Chunk":
         """The same text with only the forms that it uses."""
-        used = np.zeros(len(self.forms), np.bool_)
-        used[self.ids] = used[: len(MARKERS)] = True
-        kept = np.flatnonzero(used)
-        renumbered = np.empty(len(used), np.int32)
+        if len(self.ids) * 50 < len(self.forms):  # A short text must not pay for a long list of forms.
+            kept = np.union1d(self.ids, range(len(MARKERS)))
+        else:
+            used = np.zeros(len(self.forms), np.bool_)
+            used[self.ids] = used[: len(MARKERS)] = True
+            kept = np.flatnonzero(used)
+        renumbered = np.empty(len(self.forms), np.int32)
         renumbered[kept] = np.arange(len(kept), dtype=np.int32)
         return Chunk(list(map(self.forms.__getitem__, kept.tolist())), renumbered[self.ids])
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from ngramdb.settings import Lines
 from ngramdb.text.wrapping import is_wrapped
 
-BLOCK = 1 << 19
+BLOCK = 1 << 18
 """Characters that are read, and tokenised, at a time."""
 
 _WIDE = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"

@@ -51,15 +51,11 @@ class Tokenizer:
             return sentences.PASSAGE_END
         return sentences.shape(form) if self.finds_sentences else sentences.ANY_WORD
 
-    def spelling(self, form: str) -> str:
-        return form
-
-    def token(self, form: str) -> str:
-        spelling = self.spelling(form)
-        return words.fold(spelling) if self.folds else spelling
+    def spellings(self, forms: list[str]) -> list[str]:
+        return forms
 
     def tokens(self, forms: list[str]) -> list[str]:
-        return list(map(self.token, forms))
+        return forms
 
     def is_word(self, token: str) -> bool:
         return token not in MARKERS and words.is_word(token)
@@ -92,7 +88,7 @@ class Tokenizer:
 
     def sentences(self, text: str) -> list[list[str]]:
         """The tokens of each sentence."""
-        return [[self.token(form) for form in forms] for forms in self.read(text) if forms]
+        return [self.tokens(forms) for forms in self.read(text) if forms]
 
     def phrase(self, text: str) -> list[str]:
         """The tokens of a text, as one run."""
@@ -119,8 +115,12 @@ class Standard(Tokenizer):
     def split(self, piece: str) -> list[str]:
         return words.split(piece)
 
-    def spelling(self, form: str) -> str:
-        return words.plain(form.lstrip(" "))
+    def spellings(self, forms: list[str]) -> list[str]:
+        return words.plain("\n".join(forms)).split()
+
+    def tokens(self, forms: list[str]) -> list[str]:
+        spelled = words.plain("\n".join(forms))
+        return (words.fold(spelled) if self.folds else spelled).split()
 
     def ends_token(self, character: str) -> bool:
         return character.isspace() or words.is_unspaced(character)

@@ -65,7 +65,7 @@ _BLANKS = {
 }
 _COLOUR_CODE = r"\x1b\[[0-9;]*+[mK]"
 _MAY_BE_MARKS = r"[^\w\x00-\u02ff]{31}"
-_PLAIN = str.maketrans({**dict.fromkeys("‘’‚ʼ", "'"), **dict.fromkeys("“”„", '"'), "‐": "-", "‑": "-", "…": "..."})
+_PLAIN = {**dict.fromkeys("‘’‚ʼ", "'"), **dict.fromkeys("“”„", '"'), "‐": "-", "‑": "-", "…": "..."}
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "œ": "oe", "æ": "ae", "'": ""})
 
@@ -111,7 +111,10 @@ def split(piece: str) -> list[str]:
 
 def plain(written: str) -> str:
     """With typographic quotes, hyphens and ellipses as a keyboard has them."""
-    return written if written.isascii() else written.translate(_PLAIN)
+    if not written.isascii():
+        for typographic, typed in _PLAIN.items():  # On long text this is far quicker than translate.
+            written = written.replace(typographic, typed)
+    return written
 
 
 def fold(spelling: str) -> str:
