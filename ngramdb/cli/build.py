@@ -18,7 +18,7 @@ from ngramdb.settings import ExportFormat
 
 _NAMES_SHOWN = 10
 
-HOLDS_TEXT = "This file holds the corpus's text. To share a model without it, use `ngramdb prune`."
+HOLDS_TEXT = "This file holds the corpus's text. To share only a model, use `ngramdb prune`."
 
 
 class _Discard(Exception):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from typing import Annotated, Any, Literal
 
@@ -50,6 +51,9 @@ def documents(
         for at in range(len(Document._fields))
         if at < 4 or any(row[at] not in (None, False, "utf-8") for row in found)
     ]
+    if sys.stdout.isatty():
+        room = max(30, shutil.get_terminal_size().columns - 11 * (len(used) - 1))
+        found = [row._replace(name="…" + row.name[1 - room :]) if len(row.name) > room else row for row in found]
     output.table([Document._fields[at] for at in used], [[row[at] for at in used] for row in found])
 
 

@@ -1,7 +1,9 @@
 """A signed change to the counts. Ingesting, replacing, forgetting, merging and pruning are all one of these."""
 
 import sqlite3
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TypeVar
@@ -108,21 +110,25 @@ class Change:
                 self._histogram.resize(self._vocabulary.size * 9 // 8, refcheck=False)
             np.add.at(self._histogram, ids, item.counts[0])
 
-    def _run(self, stage: str, tasks: Iterable[tuple[workers.Task[T], int]], total: int) -> Iterator[Iterable[T]]:
-        """The results of weighted tasks, with progress reported as each is used up."""
-        weights: list[int] = []
+    def _run(
+        self, stage: str, tasks: Iterable[tuple[workers.Task[T], int]], total: int, ahead: int = 0
+    ) -> Iterator[Iterable[T]]:
+        """Start weighted tasks. Progress is reported as each of their results is used up."""
+        weights: deque[int] = deque()
 
         def submitted() -> Iterator[workers.Task[T]]:
             for task, weight in tasks:
                 weights.append(weight)
                 yield task
 
-        done = 0
-        self.progress(stage, done, total)
-        for number, result in enumerate(self._workers.map(submitted())):
-            yield result
-            done += weights[number]
-            self.progress(stage, done, total)
+        def reported(results: Iterator[Iterable[T]]) -> Iterator[Iterable[T]]:
+            done = 0
+            for result in results:
+                yield result
+                self.progress(stage, done := done + weights.popleft(), total)
+
+        self.progress(stage, 0, total)
+        return reported(self._workers.map(submitted(), ahead))
 
     def read_files(self, extents: list[tuple[int, files.Extent]]) -> Iterator[Text | Failure]:
         """Add files, each given with its document's id. Yields their chunks for storing."""
@@ -183,9 +189,9 @@ class Change:
                 size = min(job.capacity, stream.size - start)
                 arguments = path, start, size, sign, order, bounds, self.scratch.folder()
                 tasks.append((partial(partition.distribute_stream, *arguments), size))
+        sorting = self._run("Sorting", tasks, total, ahead=64)  # The workers sort while this process flushes.
         self._vocabulary.flush()
-        paths = [path for result in self._run("Sorting", tasks, total) for path in result]
-        parts = partition.parts(paths, sizes)
+        parts = partition.parts([path for result in sorting for path in result], sizes)
         return self._run("Counting", ((partial(count.count_part, part, job), part.size) for part in parts), total)
 
     def apply(self) -> None:
@@ -215,6 +221,8 @@ def changing(store: Store, resources: Resources, *, erasing: bool = False) -> It
             change.apply()
             if erasing:
                 documents.erase_traces(db)
+    except BrokenExecutor:
+        raise NgramDBError("A worker process died, and nothing was changed. Is memory short?") from None
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
         raise NgramDBError(f"{error.strerror or error}{place}. Nothing was changed.") from error

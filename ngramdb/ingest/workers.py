@@ -12,13 +12,11 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from ngramdb.errors import NgramDBError
 from ngramdb.store.scratch import Scratch
 
 T = TypeVar("T")
@@ -57,8 +55,8 @@ class Workers:
     def __init__(self, scratch: Scratch) -> None:
         self.scratch = scratch
 
-    def map(self, tasks: Iterable[Task[T]]) -> Iterator[Iterable[T]]:
-        """The items of each task, in the order of the tasks."""
+    def map(self, tasks: Iterable[Task[T]], ahead: int = 0) -> Iterator[Iterable[T]]:
+        """The items of each task, in the order of the tasks. Tasks with small results can run further `ahead`."""
         return (task() for task in tasks)
 
     def require_visible(self, paths: list[str]) -> None:
@@ -78,16 +76,15 @@ class Pool(Workers):
     def result(self, future: Any) -> str:
         return future.result()
 
-    def map(self, tasks: Iterable[Task[T]]) -> Iterator[Iterable[T]]:
+    def map(self, tasks: Iterable[Task[T]], ahead: int = 0) -> Iterator[Iterable[T]]:
         futures = (self.submit(partial(_spill, task, self.scratch.folder())) for task in tasks)
-        try:
-            pending = deque(islice(futures, self._ahead))
-            while pending:
-                path = self.result(pending.popleft())
-                pending.extend(islice(futures, 1))
-                yield _unspill(path)
-        except BrokenExecutor:
-            raise NgramDBError("A worker process died, and nothing was changed. Is memory short?") from None
+        return self._results(deque(islice(futures, max(ahead, self._ahead))), futures)
+
+    def _results(self, pending: deque[Any], futures: Iterator[Any]) -> Iterator[Iterable[Any]]:
+        while pending:
+            path = self.result(pending.popleft())
+            pending.extend(islice(futures, 1))
+            yield _unspill(path)
 
 
 def _serve(parent: int) -> None:
