@@ -22,9 +22,10 @@ def require(condition: object, message: str) -> None:
         raise UsageError(message)
 
 
-def require_range(option: str, value: int, low: int, high: int | None = None) -> None:
-    if not hasattr(value, "__index__") or value < low or (high is not None and value > high):
-        allowed = f"of at least {low}" if high is None else f"from {low} to {high}"
+def require_range(option: str, value: int, low: int, high: int = 10**18) -> None:
+    if not (hasattr(value, "__index__") and low <= value <= high):
+        is_low = high == 10**18 and not (hasattr(value, "__index__") and value > high)
+        allowed = f"of at least {low}" if is_low else f"from {low} to {high}"
         raise UsageError(f"{option} must be a whole number {allowed}, not {value!r}.")
 
 

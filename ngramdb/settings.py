@@ -72,6 +72,9 @@ class Reading(NamedTuple):
         require_choice("--lines", self.lines or "auto", get_args(Lines))
         try:
             re.compile(self.match or "")
+            f"{self.match}{self.field}".encode()
+        except UnicodeEncodeError:
+            raise UsageError("--match and --field must be valid Unicode. Is the terminal set to UTF-8?") from None
         except re.error as error:
             raise UsageError(f"--match is not a regular expression: {error}.") from None
         if self.encoding is None:

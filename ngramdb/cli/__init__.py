@@ -68,6 +68,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115
     signal.signal(signal.SIGTERM, _terminate)
     try:
         try:

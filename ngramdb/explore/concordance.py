@@ -32,7 +32,7 @@ def _lines(reader: Reader, phrase: list[str], width: int) -> Iterator[Concordanc
     for record in documents.records(reader.db):
         # Lines whose right side is still short when a chunk ends are finished from the next.
         waiting: list[tuple[str, str, str]] = []
-        for _, (forms, ids), carried, starts, ends in finder.search(reader.db, record):
+        for (forms, ids), carried, starts, ends in finder.search(reader.db, record):
             following = written(forms, ids[carried : carried + reach]) if waiting else ""
             lines = ((left, match, right + following) for left, match, right in waiting)
             found = (

@@ -79,13 +79,17 @@ def _carry_out(change: Change, plan: identity.Plan, finder: Finder, paths: list[
     for record in plan.renames:
         documents.save(change.db, record)
     change.remove(plan.removals)
-    saved = [documents.save(change.db, record) for _, record in plan.reads]
+    saved = [documents.save(change.db, record) for _, record, _ in plan.reads]
     records = {cast(int, record.id): record for record in saved}
-    sources = dict(zip(records, (source for source, _ in plan.reads), strict=True))
+    sources = dict(zip(records, (source for source, _, _ in plan.reads), strict=True))
     extents = [(number, files.Extent(sources[number].path, record.reading)) for number, record in records.items()]
     failures = _store(change, records, change.read_files(extents))
     finder.failures += [(sources[number], error) for number, error in failures]
     finder.raise_failures("ngramdb ingest")
+    for record, (source, _, before) in zip(records.values(), plan.reads, strict=True):
+        if record.tokens and not change.min_count and identity.stamp(source.path) != before:
+            # The hash may not be that of the text that was read. Without it, the next ingest reads again.
+            documents.save(change.db, record._replace(sha256=""))
     blank = {record.name: number for number, record in records.items() if not record.tokens}
     for number in (blank[name] for name in summary.added if name in blank):
         finder.skip(sources[number], "no text matches --match" if records[number].pattern else "no text")

@@ -3,15 +3,16 @@
 import os
 import sqlite3
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
 from ngramdb.errors import InputError, require
 from ngramdb.ingest import identity
-from ngramdb.ingest.change import Change, changing
+from ngramdb.ingest.change import changing
 from ngramdb.ingest.phrases import PhraseFinder
 from ngramdb.results import Forgotten
-from ngramdb.settings import BOS, EOS, Resources
+from ngramdb.settings import BOS, MARKERS, MAX_TOKEN, UNK, Progress, Resources, quiet
 from ngramdb.store import documents
 from ngramdb.store.arrays import Ints
 from ngramdb.store.documents import Record
@@ -25,15 +26,15 @@ def _named(db: sqlite3.Connection, home: str, wanted: list[str]) -> list[Record]
     """For each name: the document at that path or of that name, or else those in that folder."""
     records = documents.records(db)
     by_name = {(record.name, bool(record.is_file)): record for record in records}
+    paths = cache(lambda: [(os.path.join(identity.path_of(each, home), ""), each) for each in records if each.is_file])
     found: dict[Record, None] = {}
     for name in wanted:
         require(name, "A document's name cannot be empty.")
-        path = identity.name_of(os.path.realpath(name), home)
-        exact = by_name.get((name, False)) or by_name.get((path, True)) or by_name.get((name, True))
-        folder = os.path.join(os.path.realpath(name), "")
-        matches = (
-            [exact] if exact else [r for r in records if r.is_file and identity.path_of(r, home).startswith(folder)]
+        path = os.path.realpath(name)
+        exact = (
+            by_name.get((name, False)) or by_name.get((identity.name_of(path, home), True)) or by_name.get((name, True))
         )
+        matches = [exact] if exact else [each for place, each in paths() if place.startswith(os.path.join(path, ""))]
         if not matches:
             raise InputError(f"No document is called {name}. `ngramdb documents` lists them.")
         found.update(dict.fromkeys(matches))
@@ -55,7 +56,7 @@ def _doomed(db: sqlite3.Connection, finder: PhraseFinder, record: Record) -> lis
     """The numbers of the document's sentences that a match touches."""
     doomed: set[int] = set()
     opened = 0
-    for _, chunk, carried, starts, ends in finder.search(db, record):
+    for chunk, carried, starts, ends in finder.search(db, record):
         begins = chunk.ids == BOS
         if len(starts):
             sentence = begins.cumsum() + opened - int(begins[:carried].sum())
@@ -76,35 +77,42 @@ def _divided(db: sqlite3.Connection, record: Record, doomed: list[int]) -> Itera
             yield number, chunk, lost
 
 
-def _redact(db: sqlite3.Connection, finder: PhraseFinder, change: Change | None) -> list[Forgotten]:
-    result = []
-    records = documents.records(db)
+def _find(db: sqlite3.Connection, finder: PhraseFinder, progress: Progress) -> dict[Record, list[int]]:
+    records, found = documents.records(db), {}
     for done, record in enumerate(records, 1):
         if doomed := _doomed(db, finder, record):
-            tokens = 0
-            for number, (forms, ids), lost in _divided(db, record, doomed):
-                tokens += int(np.count_nonzero(~np.isin(ids[lost], (BOS, EOS))))
-                if change:
-                    change.remove_sentences([Chunk(forms, ids[lost]).compact()])
-                    documents.replace_chunk(db, number, Chunk(forms, ids[~lost]).compact().store().data)
-            result.append(Forgotten(record.name, len(doomed), tokens))
-            if change:
-                # The hash goes too: with the rest of the text, it would confirm a guess at the phrase.
-                left = {"tokens": record.tokens - tokens, "sentences": record.sentences - len(doomed)}
-                documents.save(db, record._replace(sha256=None, redacted=record.redacted + len(doomed), **left))  # type: ignore[arg-type]
-        if change:
-            change.progress("Searching", done, len(records))
-    return result
+            found[record] = doomed
+        progress("Searching", done, len(records))
+    return found
+
+
+def _loss(db: sqlite3.Connection, record: Record, doomed: list[int]) -> Forgotten:
+    size = sum(int(lost.sum()) for _, _, lost in _divided(db, record, doomed))
+    return Forgotten(record.name, len(doomed), size - 2 * len(doomed))
+
+
+def _cut_out(db: sqlite3.Connection, found: dict[Record, list[int]], losses: list[Forgotten]) -> Iterator[Chunk]:
+    """Rewrite the documents without those sentences, and yield them."""
+    for (record, doomed), loss in zip(found.items(), losses, strict=True):
+        for number, (forms, ids), lost in _divided(db, record, doomed):
+            documents.replace_chunk(db, number, Chunk(forms, ids[~lost]).compact().store().data)
+            yield Chunk(forms, ids[lost]).compact()
+        left = record._replace(tokens=record.tokens - loss.tokens, sentences=record.sentences - loss.sentences)
+        # The hash goes too: with the rest of the text, it would confirm a guess at the phrase.
+        documents.save(db, left._replace(sha256=None, redacted=record.redacted + loss.sentences))
 
 
 def forget_phrase(store: Store, text: str, resources: Resources, dry_run: bool) -> list[Forgotten]:
     tokenizer = tokenizer_for(store.settings)
     phrase = tokenizer.phrase(text)
-    require(phrase, "The phrase holds nothing to look for.")
-    finder = PhraseFinder(tokenizer, phrase, across=True)
+    require(MARKERS[UNK] not in phrase, f"A token of more than {MAX_TOKEN} characters is never stored.")
+    finder = PhraseFinder(tokenizer, phrase, loosely=True)
     if dry_run:
         with store.reading() as reader:
             reader.require_documents("Forgetting")
-            return _redact(reader.db, finder, None)
+            return [_loss(reader.db, *each) for each in _find(reader.db, finder, resources.progress or quiet).items()]
     with changing(store, resources, erasing=True) as change:
-        return _redact(change.db, finder, change)
+        found = _find(change.db, finder, change.progress)
+        losses = [_loss(change.db, *each) for each in found.items()]
+        change.remove_sentences(_cut_out(change.db, found, losses))
+    return losses

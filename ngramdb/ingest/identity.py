@@ -2,13 +2,15 @@
 
 import hashlib
 import os
+import re
 import sqlite3
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
 from ngramdb.errors import InputError
-from ngramdb.results import Skipped, Summary
+from ngramdb.results import Summary
 from ngramdb.settings import DEFAULT_READING, Reading, Settings
 from ngramdb.store import documents
 from ngramdb.store.documents import Record
@@ -22,7 +24,8 @@ REDACTED = "a phrase was forgotten from this document; forget the document to ta
 
 class Plan(NamedTuple):
     summary: Summary
-    reads: list[tuple[Source, Record]]
+    reads: list[tuple[Source, Record, int]]
+    """Each with its file's stamp from before it was hashed."""
     removals: list[Record]
     renames: list[Record]
 
@@ -37,7 +40,31 @@ def name_of(path: str, home: str) -> str:
 
 
 def path_of(record: Record, home: str) -> str:
-    return os.path.normpath(os.path.join(os.path.dirname(home), record.name))
+    """Where a document's name leads now, with links resolved."""
+    name = re.sub(r"\\x([89a-f][0-9a-f])", lambda escape: chr(0xDC00 + int(escape[1], 16)), record.name)
+    return os.path.realpath(os.path.join(os.path.dirname(home), name))
+
+
+def stem(name: str) -> str:
+    """A name without the number that a merge gave it to tell it from another."""
+    return re.sub(r" \(\d+\)$", "", name)
+
+
+def namesakes(records: Iterable[Record]) -> defaultdict[str, list[Record]]:
+    found = defaultdict(list)
+    for record in records:
+        found[stem(record.name)].append(record)
+    return found
+
+
+def same_text(one: Record, other: Record) -> bool:
+    return bool(one.sha256) and (one.sha256, one.field, one.pattern) == (other.sha256, other.field, other.pattern)
+
+
+def stamp(path: str) -> int:
+    """A number that changes when a file is written."""
+    status = os.stat(path)
+    return hash((status.st_size, status.st_mtime_ns))
 
 
 def generated_name(kind: str) -> str:
@@ -48,6 +75,10 @@ def generated_name(kind: str) -> str:
 def _digest(source: Source) -> str:
     with open(source.path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _has_file_name(record: Record, source: Source) -> bool:
+    return os.path.basename(record.name) == os.path.basename(source.path)
 
 
 def _was_redacted_to(db: sqlite3.Connection, settings: Settings, source: Source, record: Record) -> bool:
@@ -63,39 +94,65 @@ def _was_redacted_to(db: sqlite3.Connection, settings: Settings, source: Source,
                     return False
     except InputError:
         return False
-    return record.sentences > 0 and not wanted and spare == 0
+    return not wanted and spare == 0 and (record.sentences > 0 or _has_file_name(record, source))
+
+
+class _Absent:
+    """The documents whose files have gone, which a new file may be a rename of."""
+
+    def __init__(self, db: sqlite3.Connection, settings: Settings) -> None:
+        self._db, self._settings = db, settings
+        self.by_digest: dict[str | None, list[Record]] = defaultdict(list)
+
+    def claim(self, source: Source, digest: str) -> Record | None:
+        # Of several that fit, the one with this file's name is the likeliest.
+        candidates = self.by_digest.get(digest) or self.by_digest.get(None, [])
+        for record in chain(
+            (each for each in candidates if _has_file_name(each, source)),
+            (each for each in candidates if not _has_file_name(each, source)),
+        ):
+            if not record.redacted or _was_redacted_to(self._db, self._settings, source, record):
+                candidates.remove(record)
+                return record
+        return None
+
+    def names(self) -> list[str]:
+        return sorted(record.name for records in self.by_digest.values() for record in records)
+
+
+def _survey(known: dict[str, Record], present: set[str], home: str, absent: _Absent) -> None:
+    """Note the files that have gone, and know one that has moved behind a link by its new name."""
+    for record in [record for name, record in known.items() if name not in present]:
+        name = name_of(path := path_of(record, home), home)
+        if not os.path.isfile(path) or known.setdefault(name, record) is not record:
+            absent.by_digest[record.sha256].append(record)
 
 
 def plan(
     db: sqlite3.Connection, settings: Settings, home: str, finder: Finder, found: list[Source], asked: Reading
 ) -> Plan:
     """What an ingest of these sources has to do."""
-    result = Plan(Summary([], [], [], [], [], finder.skipped), [], [], [])
+    result = Plan(summary := Summary([], [], [], [], [], finder.skipped), [], [], [])
     known = {record.name: record for record in documents.records(db) if record.is_file}
     names = [generated_name("stdin") if source.piped else name_of(source.path, home) for source in found]
-    present = set(names)
-    gone: dict[str | None, list[Record]] = defaultdict(list)
-    for name, record in known.items():
-        if name not in present and not os.path.isfile(path_of(record, home)):
-            gone[record.sha256].append(record)
+    present, absent = set(names), _Absent(db, settings)
+    _survey(known, present, home, absent)
+    merged = namesakes(
+        record for record in known.values() if record.name not in present and stem(record.name) != record.name
+    )
 
     for source, name in zip(found, names, strict=True):
-        old, digest = known.get(name), None
         if not finder.may_open(source):
             continue
-        if old is None and gone:
-            digest = _digest(source)
-            same = gone.get(digest) or [
-                each for each in gone.get(None, []) if _was_redacted_to(db, settings, source, each)
-            ]
-            if same and not source.piped:
-                # Of several copies that have gone, the one with this file's name is the likeliest.
-                old = min(same, key=lambda each: os.path.basename(each.name) != os.path.basename(name))
-                gone[old.sha256].remove(old)
-                result.summary.renamed.append((old.name, name))
-                result.renames.append(old := old._replace(name=name))
-        if old and old.redacted:
-            finder.skipped.append(Skipped(source.shown, REDACTED))
+        old, digest, before = known.get(name), None, stamp(source.path)
+        if old is None and absent.by_digest and not source.piped:
+            old = absent.claim(source, digest := _digest(source))
+        if moved := old and old.name != name:
+            summary.renamed.append((old.name, name))
+            result.renames.append(old := old._replace(name=name))
+        versions = [*([old] if old else []), *merged.get(name, [])]
+        if any(version.redacted for version in versions):
+            finder.skip(source, REDACTED)
             continue
         reading = asked.over(old.reading if old else DEFAULT_READING)
         reading = sources.reading_for(source, reading, settings.tokenizer == "whitespace")
@@ -104,11 +161,11 @@ def plan(
             continue
         record = Record(None, name, not source.piped, digest or _digest(source), *reading)
         if old and (old.sha256, old.reading) == (record.sha256, reading):
-            if name in known:
-                result.summary.unchanged.append(name)
+            summary.unchanged.extend([] if moved else [name])
             continue
-        (result.summary.replaced if old else result.summary.added).append(name)
-        result.reads.append((source, record))
-        result.removals.extend([old] if old else [])
-    result.summary.missing.extend(sorted(record.name for records in gone.values() for record in records))
+        (summary.replaced if old else summary.added).append(name)
+        result.reads.append((source, record, before))
+        result.removals.extend(each for each in versions if each is old or same_text(each, record))
+    removed = {record.name for record in result.removals}
+    summary.missing.extend(name for name in absent.names() if name not in removed)
     return result

@@ -1,8 +1,6 @@
 """Adding the documents of other databases."""
 
 import os
-import re
-from collections import defaultdict
 from contextlib import closing
 from itertools import count
 
@@ -14,11 +12,6 @@ from ngramdb.settings import Resources
 from ngramdb.store import documents
 from ngramdb.store.documents import Record
 from ngramdb.store.file import Store
-
-
-def _stem(name: str) -> str:
-    """A name without the number that a merge gave it to tell it from another."""
-    return re.sub(r" \(\d+\)$", "", name)
 
 
 def merge(store: Store, paths: list[str], resources: Resources) -> Summary:
@@ -38,28 +31,22 @@ def merge(store: Store, paths: list[str], resources: Resources) -> Summary:
 
 
 def _take_documents(change: Change, home: str, other: Store, summary: Summary) -> list[Record]:
-    held = defaultdict(list)
-    for record in documents.records(change.db):
-        held[_stem(record.name)].append(record)
+    held = identity.namesakes(documents.records(change.db))
     taken, copies = [], []
     with other.reading() as reader:
         reader.require_documents(f"Merging {other.name}")
         for record in documents.records(reader.db):
             name = identity.name_of(identity.path_of(record, other.home), home) if record.is_file else record.name
             # The same file may be known by its place on disk, or by its place in a copy of the folder.
-            namesakes = held[_stem(name)] + held[_stem(record.name)]
-            if record.sha256 and any(each.sha256 == record.sha256 for each in namesakes):
+            namesakes = held[identity.stem(name)] + held[identity.stem(record.name)]
+            if any(identity.same_text(each, record) for each in namesakes):
                 summary.unchanged.append(name)
             elif any(each.redacted or record.redacted for each in namesakes):
                 summary.skipped.append(Skipped(name, identity.REDACTED))
             else:
                 names = (name if number == 1 else f"{name} ({number})" for number in count(1))
-                free = next(
-                    each for each in names if not documents.named(change.db, each, record.is_file and each == name)
-                )
-                copy = documents.save(
-                    change.db, record._replace(id=None, name=free, is_file=record.is_file and free == name)
-                )
+                free = next(each for each in names if not documents.named(change.db, each, record.is_file))
+                copy = documents.save(change.db, record._replace(id=None, name=free))
                 for _, data in documents.chunks(reader.db, record):
                     documents.add_chunk(change.db, copy.id, data)
                 taken.append(record)

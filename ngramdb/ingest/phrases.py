@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import regex
 
-from ngramdb.settings import EOS, MARKERS
+from ngramdb.errors import require
+from ngramdb.settings import MARKERS, UNK
 from ngramdb.store import documents
 from ngramdb.store.arrays import Ints
 from ngramdb.store.documents import Record
@@ -16,7 +18,6 @@ from ngramdb.text.tokenizers import Tokenizer
 
 
 class Hits(NamedTuple):
-    chunk_id: int
     chunk: Chunk
     """With the end of the text before it in front, as far as a phrase or its context can reach."""
     carried: int
@@ -26,20 +27,39 @@ class Hits(NamedTuple):
     """For each match that ends in the chunk: the index of its first id, and one past its last."""
 
 
-class PhraseFinder:
-    """Matches tokens in a row. With `across`, also where sentence markers come between them."""
+_PART = regex.compile(r"[\p{L}\p{N}\p{M}]+|[^_]", regex.DOTALL)
 
-    def __init__(self, tokenizer: Tokenizer, phrase: Sequence[str], *, across: bool = False, margin: int = 0) -> None:
-        self._tokenizer, self._across = tokenizer, across
-        self._codes = {token: code for code, token in enumerate(dict.fromkeys(phrase), 1)}
-        self._phrase = [self._codes[token] for token in phrase]
-        self._reach = 3 * len(phrase) + margin
+
+class PhraseFinder:
+    """Matches tokens in a row.
+
+    `loosely` matches runs of letters and single marks instead, and across sentence ends. It then finds a
+    phrase however its neighbours made it split: inside a URL, before 's, or with a stop taken for an initial's.
+    """
+
+    def __init__(self, tokenizer: Tokenizer, phrase: Sequence[str], *, loosely: bool = False, margin: int = 0) -> None:
+        self._tokenizer, self._loosely = tokenizer, loosely
+        parts = [part for token in phrase for part in self._parts(token)]
+        require(parts, "The phrase holds nothing to look for.")
+        self._codes = {part: code for code, part in enumerate(dict.fromkeys(parts), 1)}
+        self._phrase = [self._codes[part] for part in parts]
+        self._reach = 3 * len(parts) + margin
+
+    def _parts(self, token: str) -> list[str]:
+        if token.isalnum() or not self._loosely or token == MARKERS[UNK]:
+            return [token]
+        return [] if token in MARKERS else _PART.findall(token)
 
     def _match(self, chunk: Chunk) -> tuple[Ints, Ints]:
         tokens = self._tokenizer.tokens(chunk.forms)
-        codes = np.array([self._codes.get(token, 0) for token in tokens], np.int32)[chunk.ids]
-        places = np.flatnonzero((chunk.ids > EOS) | (chunk.ids == 0)) if self._across else np.arange(len(codes))
-        codes = codes[places]
+        if not all(map("\n".join(tokens).__contains__, self._codes)):
+            return chunk.ids[:0], chunk.ids[:0]
+        parts = list(map(self._parts, tokens))
+        table = np.array([self._codes.get(part, 0) for each in parts for part in each])
+        lengths = np.array(list(map(len, parts)))
+        sizes = lengths[chunk.ids]
+        places = np.repeat(np.arange(len(sizes)), sizes)
+        codes = table[np.repeat(lengths.cumsum()[chunk.ids] - sizes.cumsum(), sizes) + np.arange(len(places))]
         found = np.flatnonzero(codes[: max(0, len(codes) - len(self._phrase) + 1)] == self._phrase[0])
         for offset, code in enumerate(self._phrase[1:], 1):
             found = found[codes[found + offset] == code]
@@ -47,12 +67,12 @@ class PhraseFinder:
 
     def search(self, db: sqlite3.Connection, record: Record) -> Iterator[Hits]:
         before: list[str] = []
-        for number, data in documents.chunks(db, record):
+        for _, data in documents.chunks(db, record):
             forms, ids = chunks.load(data)
             earlier = [MARKERS.index(form) if form in MARKERS else len(forms) + at for at, form in enumerate(before)]
             chunk = Chunk(forms + before, np.concatenate([np.array(earlier, np.int32), ids]))
             starts, ends = self._match(chunk)
-            yield Hits(number, chunk, len(before), starts[ends > len(before)], ends[ends > len(before)])
+            yield Hits(chunk, len(before), starts[ends > len(before)], ends[ends > len(before)])
             before = [chunk.forms[each] for each in chunk.ids[-self._reach :].tolist()]
 
     def occurs(self, db: sqlite3.Connection) -> bool:

@@ -15,7 +15,7 @@ from ngramdb.settings import BOS, EOS, MARKERS, UNK, ExportFormat, Progress
 from ngramdb.store import arrays, contexts, vocabulary
 from ngramdb.store.arrays import Ints
 from ngramdb.store.file import Store
-from ngramdb.store.output import output
+from ngramdb.store.output import output, scratch_for
 from ngramdb.store.reader import Reader
 from ngramdb.store.scratch import Scratch
 from ngramdb.text.tokenizers import tokenizer_for
@@ -161,7 +161,7 @@ def export(store: Store, name: str, format: ExportFormat, progress: Progress) ->
         write = (file := stack.enter_context(output(name, store.path))).write
         if name.lower().endswith(".gz"):
             write = stack.enter_context(gzip.GzipFile("", "wb", 2, file, mtime=0)).write
-        scratch = stack.enter_context(Scratch.for_output(name))
+        scratch = stack.enter_context(scratch_for(name))
         done, total = 0, sum(reader.frequencies(n, "count")[0] for n in range(1, store.settings.order + 1))
         for text, rows in _arpa(reader, scratch) if format == "arpa" else _counts(reader):
             write(text.encode())

@@ -47,6 +47,11 @@ def allows(offer: Offer) -> Callable[[Token], bool]:
     )
 
 
+def _with_capitals(word: str, typed: str) -> str:
+    capitals = (character.isupper() for character in typed if character != "'")
+    return "".join(each.upper() if each != "'" and next(capitals, False) else each for each in word)
+
+
 def _shown(
     tokenizer: Tokenizer,
     ranked: list[ranking.Ranked],
@@ -60,7 +65,7 @@ def _shown(
     for _, token, score, order, entry in ranked:
         word = capitalise(entry.word) if opening and token != MARKERS[EOS] else entry.word
         if capitals:
-            word = "".join(b.upper() if a.isupper() else b for a, b in zip(typed.ljust(len(word)), word, strict=False))
+            word = _with_capitals(word, typed)
         result.append(Prediction(word, token, score, order))
     return result
 

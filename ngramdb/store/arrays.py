@@ -125,11 +125,11 @@ def find(ordered: Ints, wanted: Ints) -> tuple[Ints, NDArray[np.bool_]]:
 
 def scan_contexts(db: sqlite3.Connection, n: int, columns: Sequence[str]) -> Iterator[Ints]:
     """counts_N in blocks that each hold whole contexts."""
-    held = np.empty((0, n + len(columns)), np.int64)
+    held: list[Ints] = []
     for block in scan(db, f"counts_{n}", n, columns):
-        held = np.concatenate([held, block])
-        if last := np.flatnonzero(starts(held[:, : n - 1]))[-1]:
-            yield held[:last]
-            held = held[last:]
-    if len(held):
-        yield held
+        if last := np.flatnonzero(starts(block[:, : n - 1]))[-1]:
+            yield np.concatenate([*held, block[:last]])
+            held = []
+        held.append(block[last:])
+    if held:
+        yield np.concatenate(held)

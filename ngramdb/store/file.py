@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import stat
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -27,9 +28,7 @@ class Store:
         self.path = draft or self.home
         self._idle: list[Reader] = []
         self._closed = False
-        if not os.path.isfile(self.path):
-            fault = "is not a file" if os.path.exists(self.path) else "does not exist"
-            raise DatabaseError(f"{name} {fault}. Create a database with `ngramdb ingest`, or name one with --db.")
+        self._known = self._identity()
         with self._explained():
             db, locking = journal.connect_reader(self.path, timeout)
             try:
@@ -40,6 +39,23 @@ class Store:
                 raise
             self._release(Reader(db, self.settings, locking and not journal.in_wal(db)))
         scratch.sweep(self.home)
+
+    def _identity(self) -> tuple[int, int]:
+        try:
+            if stat.S_ISREG((status := os.stat(self.path)).st_mode):
+                return status.st_dev, status.st_ino
+            fault = "is not a file"
+        except OSError as error:
+            fault = f"cannot be reached: {error.strerror}" if isinstance(error, PermissionError) else "does not exist"
+        raise DatabaseError(f"{self.name} {fault}. Create a database with `ngramdb ingest`, or name one with --db.")
+
+    def _confirm(self, db: sqlite3.Connection) -> int | None:
+        """Make sure that a new connection is to the same kind of file. Returns its cutoff, if it is pruned."""
+        self._identify(db)
+        settings, min_count = schema.read_settings(db)
+        if settings != self.settings:
+            raise DatabaseError(f"{self.name} has been replaced by a database with other settings. Open it again.")
+        return min_count
 
     def _identify(self, db: sqlite3.Connection) -> None:
         [(application,)], [(version,)] = (
@@ -74,12 +90,16 @@ class Store:
         """A reader that sees one state of the file, and is the caller's alone until it is returned."""
         reader = None
         try:
+            if (identity := self._identity()) != self._known:  # Another file has taken the name.
+                self._known = identity
+                self._drop_idle()
             try:
                 reader = self._idle.pop()
             except IndexError:
                 self._require_open()
                 db, locking = journal.connect_reader(self.path, self.timeout)
                 reader = Reader(db, self.settings, locking)
+                self._confirm(db)
             reader.begin()
             yield reader
             reader.db.commit()
@@ -103,11 +123,12 @@ class Store:
     def writing(self, *, erasing: bool = False) -> Iterator[sqlite3.Connection]:
         """A transaction that commits if the block succeeds."""
         self._require_open()
+        self._identity()
         if not journal.may_write(self.path):
             raise DatabaseError(f"{self.name} is read-only. Writing needs permission on the file and its folder.")
         with self._explained(), closing(journal.connect(self.path, self.timeout, statements=_WRITER_STATEMENTS)) as db:
             db.executescript(f"PRAGMA secure_delete=ON; PRAGMA cache_size=-{_WRITER_CACHE_KB}")
-            if schema.read_settings(db)[1]:
+            if self._confirm(db):
                 raise DatabaseError(
                     f"{self.name} is a pruned model, which is read-only. Change the full one and prune it again."
                 )
@@ -134,10 +155,14 @@ class Store:
                 "file or the disk is full. Afterwards, run `ngramdb info` to clear them."
             )
 
+    def _drop_idle(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
+
     def close(self) -> None:
         self._closed = True
-        while self._idle:
-            self._release(self._idle.pop())
+        self._drop_idle()
 
 
 @contextmanager

@@ -3,7 +3,8 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from tempfile import gettempdir
 from typing import BinaryIO
 
 from ngramdb.errors import NgramDBError
@@ -22,15 +23,31 @@ def _is_database(path: str, ours: str) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
+def _is_stdout(name: str) -> bool:
+    with suppress(OSError):
+        return name == "-" or os.path.samestat(os.stat(name), os.fstat(1))
+    return False
+
+
+def _is_device(name: str) -> bool:
+    return os.path.exists(name) and not os.path.isfile(name)
+
+
+def scratch_for(name: str) -> Scratch:
+    """Beside an output file, or in the system's temporary folder if the output is a stream."""
+    is_stream = _is_stdout(name) or _is_device(name)
+    return Scratch(os.path.join(gettempdir(), f"output-{os.getpid()}") if is_stream else os.path.realpath(name))
+
+
 @contextmanager
 def output(name: str, database: str) -> Iterator[BinaryIO]:
     path = os.path.realpath(name)
     try:
-        if name == "-":
-            yield sys.stdout.buffer
-        elif _is_database(path, database):
+        if _is_database(path, database):
             raise NgramDBError(f"{name} is a database, and would be replaced. Choose another --output.")
-        elif os.path.exists(name) and not os.path.isfile(name):
+        if _is_stdout(name):
+            yield sys.stdout.buffer
+        elif _is_device(name):
             with open(name, "wb") as file:
                 yield file
         else:

@@ -50,6 +50,8 @@ class Followers(NamedTuple):
 
 
 def unpack_leaders(data: bytes) -> dict[int, int]:
+    if len(data) % 8:
+        raise DatabaseError("The database is damaged: a list of followers is cut short. Run `ngramdb check`.")
     return dict(struct.iter_unpack("<II", data))
 
 

@@ -4,6 +4,7 @@ import sqlite3
 from functools import cache
 from typing import Literal
 
+from ngramdb.errors import DatabaseError
 from ngramdb.settings import Settings
 
 APPLICATION_ID = 0x4E474442
@@ -34,7 +35,9 @@ def matching(n: int) -> str:
 def read_settings(db: sqlite3.Connection) -> tuple[Settings, int | None]:
     """The settings, and the count that the model was pruned to, if it was."""
     query = "SELECT max_order, unit, tokenizer, keep_case, min_count FROM settings"
-    [(order, unit, tokenizer, keep_case, min_count)] = db.execute(query)
+    if len(rows := db.execute(query).fetchall()) != 1:
+        raise DatabaseError("The database is damaged: it has lost its settings. Restore a backup, or rebuild it.")
+    order, unit, tokenizer, keep_case, min_count = rows[0]
     return Settings(order, unit, tokenizer, bool(keep_case)), min_count
 
 

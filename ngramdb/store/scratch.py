@@ -6,6 +6,8 @@ from contextlib import closing, suppress
 
 from ngramdb.settings import SCRATCH_SUFFIX
 
+_ATTEMPTS = 20
+
 
 def _parent(target: str, within: str | None) -> str:
     folder, name = os.path.split(target)
@@ -29,11 +31,17 @@ def sweep(target: str, within: str | None = None) -> None:
     with suppress(OSError):
         for name in os.listdir(parent):
             with suppress(sqlite3.Error):
-                _lock(os.path.join(parent, name)).close()
-                import shutil
-
-                shutil.rmtree(os.path.join(parent, name), ignore_errors=True)
+                _remove(folder := os.path.join(parent, name), _lock(folder))
         os.rmdir(parent)
+
+
+def _remove(folder: str, lock: sqlite3.Connection) -> None:
+    import shutil
+
+    with closing(lock):
+        if os.name == "nt":  # It cannot remove an open file.
+            lock.close()
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 class Scratch:
@@ -43,28 +51,30 @@ class Scratch:
         self._place = target, within
         self._held: tuple[str, sqlite3.Connection] | None = None
 
-    @classmethod
-    def for_output(cls, name: str) -> "Scratch":
-        """Beside an output file, or in the system's temporary folder if the output is a stream."""
-        from tempfile import gettempdir
-
-        is_stream = name == "-" or (os.path.exists(name) and not os.path.isfile(name))
-        return cls(os.path.join(gettempdir(), "output") if is_stream else os.path.realpath(name))
-
     def folder(self) -> str:
-        while self._held is None:
-            parent = _parent(*self._place)
+        parent = _parent(*self._place)
+        # A sweep by another process can take a new folder in the moment before it is locked.
+        for _ in range(_ATTEMPTS):
+            if self._held:
+                return self._held[0]
             folder = os.path.join(parent, os.urandom(6).hex())
             with suppress(FileExistsError):
                 os.mkdir(parent)
-            try:
+            with suppress(FileNotFoundError, sqlite3.OperationalError):
                 os.mkdir(folder, 0o700)
-                self._held = folder, _lock(folder)
-            except (FileNotFoundError, sqlite3.OperationalError):
+                lock = _lock(folder)
                 if os.path.exists(os.path.join(folder, "lock")):
-                    raise
-                # Otherwise a sweep by another process took the folder before it was locked.
-        return self._held[0]
+                    self._held = folder, lock
+                else:
+                    lock.close()
+            if not self._held:
+                with suppress(OSError):
+                    os.rmdir(folder)
+        with suppress(OSError):
+            os.rmdir(parent)
+        raise OSError(
+            f"No scratch folder can be made in {os.path.dirname(parent)}. Is the disk full, or the path very long?"
+        )
 
     def __enter__(self) -> "Scratch":
         sweep(*self._place)
@@ -72,6 +82,6 @@ class Scratch:
 
     def __exit__(self, *_: object) -> None:
         if self._held:
-            with closing(self._held[1]):
-                self._held = None
+            _remove(*self._held)
+            self._held = None
             sweep(*self._place)

@@ -122,3 +122,41 @@ def test_merge_refuses_other_settings_and_itself(db, model):
     with pytest.raises(UsageError, match="itself"):
         db.merge("home/a.db")
     assert db.count("green owl") == 0
+
+
+@pytest.mark.parametrize("then", ["ingest", "redact", "forget"])
+def test_a_version_that_came_by_merge_stays_tied_to_its_path(db, model, then):
+    Path("home/corpus/a.txt").write_text("red cat\nhunter2\n")
+    model(path="other.db").ingest("home/corpus/a.txt")
+    assert db.merge("other.db").added == ["corpus/a.txt (2)"]
+    if then == "redact":
+        db.forget(phrase="hunter2")
+    db.forget("home/corpus") if then == "forget" else db.ingest("home/corpus")
+    expected = {"ingest": [0, 1, 1], "redact": [1, 1, 0], "forget": [0, 0, 0]}
+    assert [db.count(word) for word in ("fox", "cat", "hunter2")] == expected[then]
+
+
+def test_merge_keeps_two_fields_of_one_file(model):
+    Path("a.csv").write_text("question,answer\nwhy,because\n")
+    for field in ("question", "answer"):
+        model(path=f"{field}.db").ingest("a.csv", field=field)
+    db = model()
+    db.merge("question.db", "answer.db")
+    assert db.count("why") == db.count("because") == 1
+
+
+def test_a_file_that_changes_while_it_is_read_is_read_again_next_time(model):
+    db, path = model(), Path("a.txt")
+    path.write_text("red fox")
+    db.ingest(path, progress=lambda stage, done, total: done or path.write_text("a blue hen"))
+    path.write_text("red fox")
+    assert db.ingest(path).replaced == ["a.txt"]
+    assert (db.count("fox"), db.count("hen")) == (1, 0)
+
+
+def test_a_path_that_is_not_utf8_keeps_its_identity(db):
+    os.mkdir(folder := os.fsdecode(b"caf\xe9"))
+    Path(folder, "a.txt").write_text("green owl")
+    db.ingest(folder)
+    assert db.ingest("home/corpus").missing == []
+    assert len(db.forget(folder)) == 1

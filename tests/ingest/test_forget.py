@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import contents, sql
 
-from ngramdb import InputError
+from ngramdb import InputError, UsageError
 from ngramdb.text import lines
 
 DIARY = "We met at noon. My password is Tulip Ladder 9. It rained.\n"
@@ -92,3 +92,40 @@ def test_a_redacted_document_is_not_learned_again_until_it_is_forgotten(model):
     db.forget("journal.txt")
     db.ingest("journal.txt")
     assert db.count("tulip") == 1
+
+
+@pytest.mark.parametrize("tokenizer", ["standard", "whitespace"])
+@pytest.mark.parametrize(
+    ("phrase", "line"),
+    [
+        ("1234 K", "the PIN is 1234 K."),
+        ("hunter2", "see https://example.org/?pw=hunter2&x=1"),
+        ("hunter2", "that is hunter2's, or my_hunter2"),
+        ("p@ss-w0rd!", 'it is "p@ss-w0rd!!"'),
+        ("x9:)y", "(x9:)y)"),
+    ],
+)
+def test_a_phrase_is_found_however_its_neighbours_made_it_split(model, tokenizer, phrase, line):
+    db = model(f"hunter23 stays\n{line}", tokenizer=tokenizer)
+    assert db.forget(phrase=phrase)
+    assert (db.info().tokens, db.check()) == (2, [])
+
+
+def test_an_overlong_token_does_not_match_other_ones(model):
+    with pytest.raises(UsageError, match="never stored"):
+        model("a" * 600).forget(phrase="z" * 600)
+
+
+@pytest.mark.parametrize("link", [False, True])
+def test_redactions_survive_a_move_of_the_folder(model, link):
+    os.mkdir("old")
+    for name, text in {"diary": DIARY, "password": "tulip", "other": "red fox"}.items():
+        Path("old", name).write_text(text)
+    db = model()
+    db.ingest("old")
+    db.forget(phrase="tulip")
+    os.rename("old", "new")
+    if link:
+        os.symlink("new", "old")
+    assert len(db.ingest("new").renamed) == 3
+    assert (db.count("tulip"), db.count("fox")) == (0, 1)

@@ -1,11 +1,12 @@
 import gzip
 import math
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
 from oracle import Naive, corpus
-from support import sql
+from support import COMMAND, sql
 
 from ngramdb import NgramDB, NgramDBError
 from ngramdb.model import export
@@ -95,6 +96,14 @@ def test_no_output_replaces_a_database(model, name):
     with pytest.raises(NgramDBError, match="is a database"):
         db.export(name)
     assert db.check() == sql("other.db", "SELECT * FROM t") == []
+
+
+def test_standard_output_is_appended_to_under_any_name(model):
+    model("a", order=1, path="ngrams.db")
+    Path("log").write_text("before\n")
+    with open("log", "a") as log:
+        subprocess.run([*COMMAND, "export", "--format", "counts", "-o", "/dev/stdout"], stdout=log, check=True)
+    assert Path("log").read_text() == "before\n<s>\t1\n</s>\t1\na\t1\n"
 
 
 def test_a_failed_export_leaves_the_old_file_and_nothing_else(model):

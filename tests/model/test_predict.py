@@ -100,6 +100,7 @@ def test_excluded_words_give_way_to_the_next_best(model):
     ("typed", "expected"),
     [
         ("i dont", ["don't"]),
+        ("i DONT", ["DON'T"]),
         ("i don'", ["don't"]),
         ("i don’", ["don't"]),
         ("a cafe", ["café", "cafeteria"]),

@@ -13,6 +13,7 @@ from oracle import corpus, text_of
 from support import COMMAND, sql
 
 from ngramdb import DatabaseError, NgramDB
+from ngramdb.store.scratch import Scratch
 
 WRITER = """
 from ngramdb import NgramDB
@@ -133,3 +134,16 @@ def test_a_database_is_read_from_a_read_only_folder(model, left_by_a_kill):
         os.chmod(folder, 0o700)
     assert done.stdout.startswith("fox fox\n"), done.stderr
     assert "read-only" in done.stdout
+
+
+def test_a_sweep_never_takes_a_scratch_folder_that_is_in_use():
+    sweeping = "from ngramdb.store.scratch import sweep\nprint(flush=True)\nwhile True: sweep('a.db')"
+    with subprocess.Popen([sys.executable, "-c", sweeping], stdout=subprocess.PIPE) as sweeper:
+        try:
+            sweeper.stdout.readline()
+            for _ in range(1500):
+                with Scratch("a.db") as scratch:
+                    (path := Path(scratch.folder(), "work")).write_text("kept")
+                    assert path.read_text() == "kept"
+        finally:
+            sweeper.kill()

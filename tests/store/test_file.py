@@ -104,3 +104,16 @@ def test_an_empty_database_answers_or_says_why_not(model):
     for call in (db.generate, lambda: db.score("a"), lambda: db.export("a.arpa")):
         with pytest.raises(DatabaseError, match="no text"):
             call()
+
+
+def test_an_open_database_follows_its_name_but_not_into_other_settings(model):
+    db = model("red fox", path="a.db")
+    assert db.count("fox") == 1
+    model("red hen", path="b.db").close()
+    os.replace("b.db", "a.db")
+    assert (db.count("fox"), db.count("hen")) == (0, 1)
+    model("red cat", path="b.db", keep_case=True).close()
+    os.replace("b.db", "a.db")
+    for call in (db.count, db.add_text):
+        with pytest.raises(DatabaseError, match="other settings"):
+            call("Red")
