@@ -143,7 +143,7 @@ class NgramDB:
         workers: int | None = None,
         progress: Progress | None = None,
     ) -> list[results.Forgotten]:
-        """Remove documents by path, folder or name, or else every sentence that holds `phrase`."""
+        """Remove documents by path, folder or name, or else every sentence that holds a line of `phrase`."""
         from ngramdb.ingest.forget import forget_documents, forget_phrase
 
         names, resources = as_list(paths) + as_list(more), Resources(memory, workers, progress)
@@ -183,13 +183,13 @@ class NgramDB:
             return pruned.info()
 
     def export(self, output: StrPath, *, format: ExportFormat = "arpa", progress: Progress | None = None) -> None:
-        """Write an ARPA file, or counts as SRILM writes them. A name that ends in .gz is compressed."""
+        """Write an ARPA file, or counts as SRILM writes them. A suffix such as .gz compresses it."""
         from ngramdb.model.export import export
 
         export(self._store, os.fspath(output), format, progress or quiet)
 
     def _offer(self, limit: int, punctuation: bool, exclude: Iterable[str]) -> predict.Offer:
-        return predict.Offer(_limit(limit), punctuation, predict.excluded_tokens(tokenizer_for(self.settings), exclude))
+        return predict.Offer(_limit(limit), punctuation, predict.excluded_tokens(self.settings, exclude))
 
     def predict(
         self,
@@ -266,7 +266,7 @@ class NgramDB:
         from ngramdb.model.generate import Controls, Generator
 
         require_range("--count", count, 1)
-        controls = Controls(temperature, top_k, top_p, predict.excluded_tokens(tokenizer_for(self.settings), exclude))
+        controls = Controls(temperature, top_k, top_p, predict.excluded_tokens(self.settings, exclude))
         with self._store.reading() as reader:
             generator = Generator(reader, start, seed, order, max_tokens, controls, novel, sentence_start)
             return "\n".join(generator.sentence() for _ in range(count))
@@ -388,7 +388,7 @@ class NgramDB:
         """Prompt in the terminal, offering words at each key."""
         from ngramdb.explore.prompt import run
 
-        limit, excluded = _limit(limit), predict.excluded_tokens(tokenizer_for(self.settings), exclude)
+        limit, excluded = _limit(limit), predict.excluded_tokens(self.settings, exclude)
         return run(self.settings, lambda text: self.complete(text, limit, exclude=excluded))
 
     def tokenize(self, text: str) -> list[list[str]]:

@@ -70,6 +70,7 @@ class Reading(NamedTuple):
 
     def checked(self) -> "Reading":
         require_choice("--lines", self.lines or "auto", get_args(Lines))
+        require(all(isinstance(each, str | None) for each in self), "encoding, field and match must be strings.")
         try:
             re.compile(self.match or "")
             f"{self.match}{self.field}".encode()

@@ -54,19 +54,20 @@ def _report(summary: Summary, dry_run: bool, seconds: float) -> None:
     kinds = ("added", "replaced", "renamed", "unchanged", "skipped")
     counts = ", ".join(f"{len(getattr(summary, kind)):,} {kind}" for kind in kinds if getattr(summary, kind)) or "none"
     if dry_run:
-        notice(f"Documents: {counts}. This was a dry run, and nothing changed.")
+        notice(f"Dry run, so nothing changed. Documents would be: {counts}.")
     else:
         read = f"{plural(summary.tokens, 'token')} in {plural(summary.sentences, 'sentence')}"
-        notice(f"Documents: {counts}. Counted {read} in {seconds:.1f} s.")
+        notice(f"Documents: {counts}.")
+        notice(f"Counted {read} in {seconds:.1f} s.")
 
 
 def _describe(info: Info) -> None:
     ngrams = plural(sum(info.ngrams.values()), "n-gram")
     notice(f"{info.path}: order {info.order}, {ngrams}, {size_text(info.bytes)}.")
     if info.min_count:
-        notice(
-            f"It keeps n-grams seen at least {plural(info.min_count, 'time')}, holds no documents, and is read-only."
-        )
+        notice(f"It is read-only, without documents, and keeps n-grams seen {info.min_count:,} or more times.")
+        if not info.vocabulary:
+            notice("No word was seen that often, so it has nothing to predict.")
 
 
 def ingest(
@@ -135,7 +136,7 @@ def forget(
     paths: Annotated[list[str] | None, Argument(metavar="PATH", help="Documents, by path, folder or name.")] = None,
     phrase: Annotated[
         str | None,
-        Option(metavar="TEXT", help="Remove every sentence that holds this. - reads it from standard input."),
+        Option(metavar="TEXT", help="Remove every sentence that holds this. - reads phrases from standard input."),
     ] = None,
     dry_run: DryRun = False,
     memory: Memory = "512M",
@@ -214,7 +215,9 @@ def prune(
 def export(
     output: Annotated[
         str,
-        Option("--output", "-o", metavar="FILE", help="Compressed if it ends in .gz. - is standard output."),
+        Option(
+            "--output", "-o", metavar="FILE", help="Compressed if it ends in .gz, .bz2 or .xz. - is standard output."
+        ),
     ],
     format: Annotated[
         ExportFormat, Option(help="A Kneser-Ney model for KenLM, or counts as SRILM writes them.")

@@ -2,7 +2,9 @@
 
 import os
 import shutil
-from typing import Annotated
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -16,10 +18,18 @@ _BAR = 24
 _NAME = 18
 
 
-def _phrases(found: list[Phrase], format: OutputFormat) -> None:
+def _each_line(ask: Callable[[str], list[Any]], kind: Any, format: OutputFormat) -> None:
+    answers = output.Answers(kind, format, streaming=True)
+    for batch in streams.batches("-"):
+        answers.print(ask(line) if line.strip() else [] for line in batch)
+
+
+def _phrases(database: NgramDB, found: list[Phrase], format: OutputFormat) -> None:
     if format != "table" or not found:
         output.rows(found, Phrase, format)
         return
+    if database.settings.unit == "char":
+        found = [row._replace(phrase=row.phrase.replace(" ", "␣")) for row in found]
     room = shutil.get_terminal_size().columns - max(output.width(row.phrase) for row in found) - 28
     bars = ["█" * max(1, round(min(max(room, 4), _BAR) * row.count / found[0].count)) for row in found]
     output.table([*Phrase._fields, ""], [(*row, bar) for row, bar in zip(found, bars, strict=True)])
@@ -40,7 +50,9 @@ def top(
     Example: ngramdb top --order 3
     """
     with NgramDB(db) as database:
-        _phrases(database.top(order, limit, punctuation=punctuation, stopwords=streams.words_in(stopwords)), format)
+        _phrases(
+            database, database.top(order, limit, punctuation=punctuation, stopwords=streams.words_in(stopwords)), format
+        )
 
 
 def search(
@@ -53,13 +65,11 @@ def search(
 
     Example: ngramdb search "the * of"
     """
-    answers = output.Answers(Phrase, format, True)
     with NgramDB(db) as database:
-        if pattern != "-":
-            _phrases(database.search(pattern, limit), format)
-            return
-        for batch in streams.batches(pattern):
-            answers.print(database.search(line, limit) if line.strip() else [] for line in batch)
+        if pattern == "-":
+            _each_line(lambda line: database.search(line, limit), Phrase, format)
+        else:
+            _phrases(database, database.search(pattern, limit), format)
 
 
 def collocations(
@@ -75,7 +85,11 @@ def collocations(
     Example: ngramdb collocations tea --measure log-dice
     """
     with NgramDB(db) as database:
-        found = database.collocations(word, limit, measure=measure, min_count=min_count)
+        ask = partial(database.collocations, limit=limit, measure=measure, min_count=min_count)
+        if word == "-":
+            _each_line(ask, Collocation, format)
+            return
+        found = ask(word)
     output.rows(found, Collocation, format, f"No pair was seen {min_count} times or more. Try a lower --min-count.")
 
 
@@ -100,20 +114,26 @@ def concordance(
     Example: ngramdb concordance "want to"
     """
     with NgramDB(db) as database:
-        found = database.concordance(phrase, limit, width=40 if width is None else width)
-    if format != "table" or not found or width is not None:
-        right = format == "table" and found
-        output.table(ConcordanceLine._fields, found, [0]) if right else output.rows(found, ConcordanceLine, format)
-        return
+        ask = partial(database.concordance, limit=limit, width=40 if width is None else width)
+        if phrase == "-":
+            _each_line(ask, ConcordanceLine, format)
+            return
+        found = ask(phrase)
+    if format != "table" or not found:
+        output.rows(found, ConcordanceLine, format)
+    else:
+        output.table(ConcordanceLine._fields, _fitting_the_terminal(found) if width is None else found, right=[0])
+
+
+def _fitting_the_terminal(found: list[ConcordanceLine]) -> list[tuple[str, str, str, str]]:
     names = [os.path.basename(line.document) for line in found]
     names = [name if output.width(name) <= _NAME else _fitted(name, _NAME - 1, False) + "…" for name in names]
     taken = max(8, *map(output.width, names)) + max(5, *(output.width(line.match) for line in found)) + 7
     side = max(10, (shutil.get_terminal_size().columns - taken) // 2)
-    rows = [
+    return [
         (_fitted(line.left, side, True), line.match, _fitted(line.right, side, False), name)
         for line, name in zip(found, names, strict=True)
     ]
-    output.table(ConcordanceLine._fields, rows, [0])
 
 
 def plot(

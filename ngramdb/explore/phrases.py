@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ngramdb.errors import require, require_range
-from ngramdb.model.predict import excluded_tokens
+from ngramdb.model.predict import excluded_ids, excluded_tokens
 from ngramdb.results import Phrase
 from ngramdb.settings import BOS, EOS, MARKERS
 from ngramdb.store import patterns
@@ -24,9 +24,7 @@ def _phrases(reader: Reader, rows: list[tuple[int, ...]]) -> list[Phrase]:
 
 def top(reader: Reader, order: int, limit: int, punctuation: bool, stopwords: Iterable[str]) -> list[Phrase]:
     require_range("--order", order, 1, reader.settings.order)
-    without = [
-        found for found in map(reader.token_id, excluded_tokens(tokenizer_for(reader.settings), stopwords)) if found
-    ]
+    without = excluded_ids(reader, excluded_tokens(reader.settings, stopwords))
     return _phrases(reader, patterns.commonest(reader, [Slot()] * order, limit, not punctuation, without))
 
 

@@ -8,8 +8,9 @@ from ngramdb.errors import InputError, require, require_range
 from ngramdb.ingest import identity
 from ngramdb.ingest.batches import Failure, Text
 from ngramdb.ingest.change import Change, changing
+from ngramdb.ingest.redactions import is_refusal, refusal
 from ngramdb.results import Summary
-from ngramdb.settings import Lines, Reading, Resources
+from ngramdb.settings import Lines, Reading, Resources, Settings
 from ngramdb.store import counts, documents
 from ngramdb.store.documents import Record
 from ngramdb.store.file import Store
@@ -34,11 +35,24 @@ def _store(change: Change, records: dict[int, Record], items: Iterable[Text | Fa
         if data and not change.min_count:
             documents.add_chunk(change.db, record.id, data)
     for record in records.values():
-        if change.min_count or not record.tokens:
+        if change.min_count:
             documents.delete(change.db, record)
         else:
             documents.save(change.db, record)
     return failures
+
+
+def _options(store: Store, asked: Reading, min_count: int | None) -> list[str]:
+    """The options that a suggested command needs, to do as this one would have."""
+    settings = {name: value for name, value in store.settings._asdict().items() if value != getattr(Settings(), name)}
+    keep_case = ["--keep-case"] * (settings.pop("keep_case", False) and not {"unit", "tokenizer"} & set(settings))
+    given = {
+        "db": None if store.name == "ngrams.db" else store.name,
+        **settings,
+        **asked._asdict(),
+        "min-count": min_count,
+    }
+    return [*keep_case, *(f"--{name}={value}" for name, value in given.items() if value and name != "encoding")]
 
 
 def ingest(
@@ -54,7 +68,7 @@ def ingest(
     if min_count is not None:
         require_range("--min-count", min_count, 1)
     with Scratch(store.home, resources.scratch) as scratch:
-        finder = Finder(store.path, scratch.folder)
+        finder = Finder(store.path, scratch.folder, _options(store, asked, min_count))
         # Standard input is drained before the database is locked, however long that takes.
         found = list(finder.find(paths, glob, asked.field))
         if dry_run:
@@ -90,11 +104,21 @@ def _carry_out(change: Change, plan: identity.Plan, finder: Finder, paths: list[
         if record.tokens and not change.min_count and identity.stamp(source.path) != before:
             # The hash may not be that of the text that was read. Without it, the next ingest reads again.
             documents.save(change.db, record._replace(sha256=""))
-    blank = {record.name: number for number, record in records.items() if not record.tokens}
-    for number in (blank[name] for name in summary.added if name in blank):
-        finder.skip(sources[number], "no text matches --match" if records[number].pattern else "no text")
+    earlier = {record.name: record for record in plan.removals}
+    blank = set()
+    for number, record in records.items():
+        if record.tokens:
+            continue
+        reason = "no text matches --match" if record.pattern else "no text"
+        if (old := earlier.get(record.name)) is None:
+            finder.skip(sources[number], reason)
+            blank.add(record.name)
+            if not record.pattern:  # With one it stays, so that a later ingest does not take the whole file.
+                documents.delete(change.db, record)
+        elif old.tokens and (old.field, old.pattern) != (record.field, record.pattern):
+            raise InputError(f"{sources[number].shown}: {reason}. To remove what it added before, use `forget`.")
     summary.added[:] = [name for name in summary.added if name not in blank]
-    redacted = any(reason == identity.REDACTED for _, reason in summary.skipped)
+    redacted = any(is_refusal(reason) for _, reason in summary.skipped)
     if not (summary.added or summary.replaced or summary.renamed or summary.unchanged or redacted):
         raise finder.no_text(paths)
     return summary._replace(
@@ -106,7 +130,7 @@ def _carry_out(change: Change, plan: identity.Plan, finder: Finder, paths: list[
 def add_text(store: Store, text: str, name: str | None, asked: Lines) -> str:
     Reading(lines=asked).checked()
     require(name != "", "A document's name cannot be empty.")
-    name = encodable(name or identity.generated_name("text"))
+    name = identity.generated_name("text") if name is None else encodable(name)
     digest = hashlib.sha256(encodable(text).encode()).hexdigest()
     text = lines.newlines(text)
     read_as = asked
@@ -115,7 +139,7 @@ def add_text(store: Store, text: str, name: str | None, asked: Lines) -> str:
     with changing(store, Resources()) as change:
         old = documents.named(change.db, name, is_file=False)
         if old and old.redacted:
-            raise InputError(f"{name} was not replaced: {identity.REDACTED}.")
+            raise InputError(f"{refusal(old)}.")
         if old and (old.sha256, old.read_as) == (digest, read_as):
             return name
         change.remove([old] if old else [])

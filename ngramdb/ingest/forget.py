@@ -19,7 +19,7 @@ from ngramdb.store.documents import Record
 from ngramdb.store.file import Store
 from ngramdb.text import chunks
 from ngramdb.text.chunks import Chunk
-from ngramdb.text.tokenizers import tokenizer_for
+from ngramdb.text.tokenizers import checked, tokenizer_for
 
 
 def _named(db: sqlite3.Connection, home: str, wanted: list[str]) -> list[Record]:
@@ -52,7 +52,7 @@ def forget_documents(store: Store, names: list[str], resources: Resources, dry_r
     return [Forgotten(record.name, record.sentences, record.tokens) for record in records]
 
 
-def _doomed(db: sqlite3.Connection, finder: PhraseFinder, record: Record) -> list[int]:
+def _doomed(db: sqlite3.Connection, finder: PhraseFinder, record: Record) -> set[int]:
     """The numbers of the document's sentences that a match touches."""
     doomed: set[int] = set()
     opened = 0
@@ -63,7 +63,7 @@ def _doomed(db: sqlite3.Connection, finder: PhraseFinder, record: Record) -> lis
             for first, last in set(zip(sentence[starts].tolist(), sentence[ends - 1].tolist(), strict=True)):
                 doomed.update(range(first, last + 1))
         opened += int(begins[carried:].sum())
-    return sorted(doomed)
+    return doomed
 
 
 def _divided(db: sqlite3.Connection, record: Record, doomed: list[int]) -> Iterator[tuple[int, Chunk, Ints]]:
@@ -77,10 +77,10 @@ def _divided(db: sqlite3.Connection, record: Record, doomed: list[int]) -> Itera
             yield number, chunk, lost
 
 
-def _find(db: sqlite3.Connection, finder: PhraseFinder, progress: Progress) -> dict[Record, list[int]]:
+def _find(db: sqlite3.Connection, finders: list[PhraseFinder], progress: Progress) -> dict[Record, list[int]]:
     records, found = documents.records(db), {}
     for done, record in enumerate(records, 1):
-        if doomed := _doomed(db, finder, record):
+        if doomed := sorted({number for finder in finders for number in _doomed(db, finder, record)}):
             found[record] = doomed
         progress("Searching", done, len(records))
     return found
@@ -104,15 +104,17 @@ def _cut_out(db: sqlite3.Connection, found: dict[Record, list[int]], losses: lis
 
 def forget_phrase(store: Store, text: str, resources: Resources, dry_run: bool) -> list[Forgotten]:
     tokenizer = tokenizer_for(store.settings)
-    phrase = tokenizer.phrase(text)
-    require(MARKERS[UNK] not in phrase, f"A token of more than {MAX_TOKEN} characters is never stored.")
-    finder = PhraseFinder(tokenizer, phrase, loosely=True)
+    phrases = [tokenizer.phrase(line) for line in checked(text).splitlines() if line.strip()] or [[]]
+    require(
+        all(MARKERS[UNK] not in each for each in phrases), f"A token of over {MAX_TOKEN} characters is never stored."
+    )
+    finders = [PhraseFinder(tokenizer, phrase, loosely=True) for phrase in phrases]
     if dry_run:
         with store.reading() as reader:
             reader.require_documents("Forgetting")
-            return [_loss(reader.db, *each) for each in _find(reader.db, finder, resources.progress or quiet).items()]
+            return [_loss(reader.db, *each) for each in _find(reader.db, finders, resources.progress or quiet).items()]
     with changing(store, resources, erasing=True) as change:
-        found = _find(change.db, finder, change.progress)
+        found = _find(change.db, finders, change.progress)
         losses = [_loss(change.db, *each) for each in found.items()]
         change.remove_sentences(_cut_out(change.db, found, losses))
     return losses

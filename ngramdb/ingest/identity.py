@@ -6,20 +6,15 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain
 from typing import NamedTuple
 
-from ngramdb.errors import InputError
+from ngramdb.ingest.redactions import Redactions, refusal
 from ngramdb.results import Summary
 from ngramdb.settings import DEFAULT_READING, Reading, Settings
 from ngramdb.store import documents
 from ngramdb.store.documents import Record
-from ngramdb.text import chunks, files, sources
-from ngramdb.text.bulk import BulkTokenizer
+from ngramdb.text import sources
 from ngramdb.text.sources import Finder, Source
-from ngramdb.text.tokenizers import tokenizer_for
-
-REDACTED = "a phrase was forgotten from this document; forget the document to take in another version"
 
 
 class Plan(NamedTuple):
@@ -47,7 +42,7 @@ def path_of(record: Record, home: str) -> str:
 
 def stem(name: str) -> str:
     """A name without the number that a merge gave it to tell it from another."""
-    return re.sub(r" \(\d+\)$", "", name)
+    return re.sub(r" \(merged \d+\)$", "", name)
 
 
 def namesakes(records: Iterable[Record]) -> defaultdict[str, list[Record]]:
@@ -77,44 +72,21 @@ def _digest(source: Source) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _has_file_name(record: Record, source: Source) -> bool:
-    return os.path.basename(record.name) == os.path.basename(source.path)
-
-
-def _was_redacted_to(db: sqlite3.Connection, settings: Settings, source: Source, record: Record) -> bool:
-    """Whether a file is a redacted document plus its lost sentences. Its hash would betray the phrase."""
-    kept = chain(chunks.sentences(chunks.load(data) for _, data in documents.chunks(db, record)), [[]])
-    wanted, spare = next(kept), record.redacted
-    try:
-        with files.read(files.Extent(source.path, record.reading)) as (_, blocks):
-            for sentence in chunks.sentences(BulkTokenizer(tokenizer_for(settings), 10_000).chunks(blocks)):
-                if sentence == wanted:
-                    wanted = next(kept)
-                elif (spare := spare - 1) < 0:
-                    return False
-    except InputError:
-        return False
-    return not wanted and spare == 0 and (record.sentences > 0 or _has_file_name(record, source))
-
-
 class _Absent:
     """The documents whose files have gone, which a new file may be a rename of."""
 
-    def __init__(self, db: sqlite3.Connection, settings: Settings) -> None:
-        self._db, self._settings = db, settings
+    def __init__(self) -> None:
         self.by_digest: dict[str | None, list[Record]] = defaultdict(list)
 
-    def claim(self, source: Source, digest: str) -> Record | None:
+    def claim(self, source: Source, digest: str, redacted: list[Record]) -> Record | None:
+        candidates = self.by_digest.get(digest) or [each for each in redacted if each in self.by_digest[None]]
+        if not candidates:
+            return None
         # Of several that fit, the one with this file's name is the likeliest.
-        candidates = self.by_digest.get(digest) or self.by_digest.get(None, [])
-        for record in chain(
-            (each for each in candidates if _has_file_name(each, source)),
-            (each for each in candidates if not _has_file_name(each, source)),
-        ):
-            if not record.redacted or _was_redacted_to(self._db, self._settings, source, record):
-                candidates.remove(record)
-                return record
-        return None
+        name = os.path.basename(source.path)
+        record = next((each for each in candidates if os.path.basename(each.name) == name), candidates[0])
+        self.by_digest[record.sha256].remove(record)
+        return record
 
     def names(self) -> list[str]:
         return sorted(record.name for records in self.by_digest.values() for record in records)
@@ -135,7 +107,7 @@ def plan(
     result = Plan(summary := Summary([], [], [], [], [], finder.skipped), [], [], [])
     known = {record.name: record for record in documents.records(db) if record.is_file}
     names = [generated_name("stdin") if source.piped else name_of(source.path, home) for source in found]
-    present, absent = set(names), _Absent(db, settings)
+    present, absent, redactions = set(names), _Absent(), Redactions(db, settings)
     _survey(known, present, home, absent)
     merged = namesakes(
         record for record in known.values() if record.name not in present and stem(record.name) != record.name
@@ -145,19 +117,22 @@ def plan(
         if not finder.may_open(source):
             continue
         old, digest, before = known.get(name), None, stamp(source.path)
+        alike = [] if old else redactions.matching_file(source.path)
         if old is None and absent.by_digest and not source.piped:
-            old = absent.claim(source, digest := _digest(source))
+            old = absent.claim(source, digest := _digest(source), alike)
         if moved := old and old.name != name:
             summary.renamed.append((old.name, name))
             result.renames.append(old := old._replace(name=name))
         versions = [*([old] if old else []), *merged.get(name, [])]
-        if any(version.redacted for version in versions):
-            finder.skip(source, REDACTED)
+        if redacted := [each for each in versions if each.redacted] or alike:
+            finder.skip(source, refusal(redacted[0]))
             continue
         reading = asked.over(old.reading if old else DEFAULT_READING)
         reading = sources.reading_for(source, reading, settings.tokenizer == "whitespace")
         # A file that was counted and is now empty is a changed file.
         if not (old and not os.path.getsize(source.path)) and not finder.usable(source, reading):
+            if old and finder.skipped and finder.skipped[-1].name == source.shown:
+                finder.skip(source, f"{finder.skipped.pop().reason}; its earlier text stays counted")
             continue
         record = Record(None, name, not source.piped, digest or _digest(source), *reading)
         if old and (old.sha256, old.reading) == (record.sha256, reading):

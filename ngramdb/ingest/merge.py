@@ -1,12 +1,15 @@
 """Adding the documents of other databases."""
 
 import os
+from collections import defaultdict
 from contextlib import closing
+from functools import partial
 from itertools import count
 
 from ngramdb.errors import UsageError, require
 from ngramdb.ingest import identity
 from ngramdb.ingest.change import Change, changing
+from ngramdb.ingest.redactions import Redactions, refusal, stored_sentences
 from ngramdb.results import Skipped, Summary
 from ngramdb.settings import Resources
 from ngramdb.store import documents
@@ -19,19 +22,22 @@ def merge(store: Store, paths: list[str], resources: Resources) -> Summary:
     summary = Summary([], [], [], [], [], [])
     added: list[Record] = []
     with changing(store, resources) as change:
+        held = identity.namesakes(documents.records(change.db))
         for path in paths:
             with closing(Store(path, store.timeout)) as other:
                 require(not os.path.samefile(other.path, store.path), f"{path} cannot be merged into itself.")
                 for name, ours, theirs in zip(store.settings._fields, store.settings, other.settings, strict=True):
                     if ours != theirs:
                         raise UsageError(f"{path} has {name.replace('_', '-')} {theirs}, and {store.name} has {ours}.")
-                added += _take_documents(change, store.home, other, summary)
+                added += _take_documents(change, store.home, other, held, summary)
     summary.added.extend(record.name for record in added)
     return summary._replace(tokens=sum(r.tokens for r in added), sentences=sum(r.sentences for r in added))
 
 
-def _take_documents(change: Change, home: str, other: Store, summary: Summary) -> list[Record]:
-    held = identity.namesakes(documents.records(change.db))
+def _take_documents(
+    change: Change, home: str, other: Store, held: defaultdict[str, list[Record]], summary: Summary
+) -> list[Record]:
+    redactions = Redactions(change.db, change.settings)
     taken, copies = [], []
     with other.reading() as reader:
         reader.require_documents(f"Merging {other.name}")
@@ -41,15 +47,25 @@ def _take_documents(change: Change, home: str, other: Store, summary: Summary) -
             namesakes = held[identity.stem(name)] + held[identity.stem(record.name)]
             if any(identity.same_text(each, record) for each in namesakes):
                 summary.unchanged.append(name)
-            elif any(each.redacted or record.redacted for each in namesakes):
-                summary.skipped.append(Skipped(name, identity.REDACTED))
+            elif clashing := [each for each in namesakes if each.redacted or record.redacted] or redactions.matching(
+                name, partial(stored_sentences, reader.db, record)
+            ):
+                summary.skipped.append(
+                    Skipped(
+                        name, refusal(clashing[0]) if clashing[0].redacted else "it is redacted there, and whole here"
+                    )
+                )
             else:
-                names = (name if number == 1 else f"{name} ({number})" for number in count(1))
+                names = (name if number == 1 else f"{identity.stem(name)} (merged {number})" for number in count(1))
                 free = next(each for each in names if not documents.named(change.db, each, record.is_file))
                 copy = documents.save(change.db, record._replace(id=None, name=free))
                 for _, data in documents.chunks(reader.db, record):
                     documents.add_chunk(change.db, copy.id, data)
+                summary.renamed.extend([(name, free)] if free != name else [])
                 taken.append(record)
                 copies.append(copy)
         change.recount(reader.db, taken, 1)
+    for record, copy in zip(taken, copies, strict=True):
+        for name in {record.name, copy.name}:
+            held[identity.stem(name)].append(copy)
     return copies

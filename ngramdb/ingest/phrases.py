@@ -15,6 +15,7 @@ from ngramdb.store.documents import Record
 from ngramdb.text import chunks
 from ngramdb.text.chunks import Chunk
 from ngramdb.text.tokenizers import Tokenizer
+from ngramdb.text.words import fold
 
 
 class Hits(NamedTuple):
@@ -33,17 +34,20 @@ _PART = regex.compile(r"[\p{L}\p{N}\p{M}]+|[^_]", regex.DOTALL)
 class PhraseFinder:
     """Matches tokens in a row.
 
-    `loosely` matches runs of letters and single marks instead, and across sentence ends. It then finds a
-    phrase however its neighbours made it split: inside a URL, before 's, or with a stop taken for an initial's.
+    `loosely` matches runs of letters and single marks instead, in any case and across sentence ends. It then
+    finds a phrase however its neighbours made it split: inside a URL, before 's, or as an initial.
     """
 
     def __init__(self, tokenizer: Tokenizer, phrase: Sequence[str], *, loosely: bool = False, margin: int = 0) -> None:
         self._tokenizer, self._loosely = tokenizer, loosely
-        parts = [part for token in phrase for part in self._parts(token)]
+        parts = [part for token in self._cased(list(phrase)) for part in self._parts(token)]
         require(parts, "The phrase holds nothing to look for.")
         self._codes = {part: code for code, part in enumerate(dict.fromkeys(parts), 1)}
         self._phrase = [self._codes[part] for part in parts]
         self._reach = 3 * len(parts) + margin
+
+    def _cased(self, tokens: list[str]) -> list[str]:
+        return list(map(fold, tokens)) if self._loosely and not self._tokenizer.folds else tokens
 
     def _parts(self, token: str) -> list[str]:
         if token.isalnum() or not self._loosely or token == MARKERS[UNK]:
@@ -51,7 +55,7 @@ class PhraseFinder:
         return [] if token in MARKERS else _PART.findall(token)
 
     def _match(self, chunk: Chunk) -> tuple[Ints, Ints]:
-        tokens = self._tokenizer.tokens(chunk.forms)
+        tokens = self._cased(self._tokenizer.tokens(chunk.forms))
         if not all(map("\n".join(tokens).__contains__, self._codes)):
             return chunk.ids[:0], chunk.ids[:0]
         parts = list(map(self._parts, tokens))

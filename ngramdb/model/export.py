@@ -1,18 +1,23 @@
 """ARPA files and SRILM's counts, streamed."""
 
+import bz2
 import gzip
+import lzma
 import mmap
+import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from ngramdb.errors import require_choice
+from ngramdb.errors import NgramDBError, require_choice
+from ngramdb.ingest.identity import name_of
 from ngramdb.model.smoothing import Smoother, freed, kept, smoother
 from ngramdb.settings import BOS, EOS, MARKERS, UNK, ExportFormat, Progress
-from ngramdb.store import arrays, contexts, vocabulary
+from ngramdb.store import arrays, contexts, documents, vocabulary
 from ngramdb.store.arrays import Ints
 from ngramdb.store.file import Store
 from ngramdb.store.output import output, scratch_for
@@ -21,6 +26,11 @@ from ngramdb.store.scratch import Scratch
 from ngramdb.text.tokenizers import tokenizer_for
 
 _BLOCK = 1 << 16
+_COMPRESSORS: dict[str, Callable[[Any], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", 2, file, mtime=0),
+    ".bz2": partial(bz2.open, mode="wb"),
+    ".xz": partial(lzma.open, mode="wb", preset=1),
+}
 _TOKEN = (1 << 32) - 1
 
 Lines = Iterator[tuple[str, int]]
@@ -158,11 +168,13 @@ def export(store: Store, name: str, format: ExportFormat, progress: Progress) ->
     require_choice("--format", format, get_args(ExportFormat))
     with store.reading() as reader, ExitStack() as stack:
         reader.require_text()
-        write = (file := stack.enter_context(output(name, store.path))).write
-        if name.lower().endswith(".gz"):
-            write = stack.enter_context(gzip.GzipFile("", "wb", 2, file, mtime=0)).write
+        if documents.named(reader.db, name_of(os.path.realpath(name), store.home), is_file=True):
+            raise NgramDBError(f"{name} is part of the corpus, and would be replaced. Choose another --output.")
+        file = stack.enter_context(output(name, store.path))
+        if compress := _COMPRESSORS.get(os.path.splitext(name)[1].lower()):
+            file = stack.enter_context(compress(file))
         scratch = stack.enter_context(scratch_for(name))
         done, total = 0, sum(reader.frequencies(n, "count")[0] for n in range(1, store.settings.order + 1))
         for text, rows in _arpa(reader, scratch) if format == "arpa" else _counts(reader):
-            write(text.encode())
+            file.write(text.encode())
             progress("Exporting", min(done := done + rows, total), total)

@@ -10,7 +10,7 @@ from operator import mul
 from typing import NamedTuple
 
 from ngramdb.errors import NgramDBError, require, require_range
-from ngramdb.model.predict import context_of, last_sentence
+from ngramdb.model.predict import context_of, excluded_ids, last_sentence
 from ngramdb.settings import BOS, EOS, UNK
 from ngramdb.store.reader import Context, Reader
 from ngramdb.text.join import join
@@ -94,7 +94,7 @@ class _Chain:
     def under(self, controls: Controls) -> "_Chain":
         if controls != self._controls:
             self._controls = controls
-            self._barred = {self._reader.token_id(token) or UNK for token in controls.excluded} - {EOS} | {UNK}
+            self._barred = excluded_ids(self._reader, controls.excluded) | {UNK}
             self._large.clear()
         return self
 

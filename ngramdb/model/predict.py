@@ -7,7 +7,7 @@ from ngramdb.errors import require
 from ngramdb.model import ranking
 from ngramdb.model.smoothing import Distribution, Smoother
 from ngramdb.results import Prediction
-from ngramdb.settings import BOS, EOS, MARKERS, MAX_ORDER, MAX_TOKEN, UNK
+from ngramdb.settings import BOS, EOS, MARKERS, MAX_ORDER, MAX_TOKEN, UNK, Settings
 from ngramdb.store.reader import Context, Prefixes, Reader, Token
 from ngramdb.text import words
 from ngramdb.text.join import capitalise
@@ -26,9 +26,20 @@ class Offer(NamedTuple):
     excluded: frozenset[str] = frozenset()
 
 
-def excluded_tokens(tokenizer: Tokenizer, exclude: Iterable[str]) -> frozenset[str]:
-    listed = [exclude] if isinstance(exclude, str) else exclude
-    return frozenset(tokenizer.tokens([words.clean(word).strip() for word in listed]))
+def excluded_tokens(settings: Settings, exclude: Iterable[str]) -> frozenset[str]:
+    """The listed words in lower case. They stand for every spelling, also where a model keeps case."""
+    listed = [words.clean(word).strip() for word in ([exclude] if isinstance(exclude, str) else exclude)]
+    tokens = frozenset(map(words.fold, tokenizer_for(settings).tokens(listed)))
+    require(
+        settings.unit == "word" or all(len(token) <= 1 for token in tokens),
+        "A character model can only leave out single characters, not words.",
+    )
+    return tokens
+
+
+def excluded_ids(reader: Reader, excluded: frozenset[str]) -> set[int]:
+    alike = (pair for token in excluded for pair in reader.with_key(words.search_key(token)))
+    return {number for number, token in alike if words.fold(token) in excluded}
 
 
 def last_sentence(tokenizer: Tokenizer, text: str) -> list[str]:
@@ -43,7 +54,8 @@ def context_of(reader: Reader, tokens: list[str], sentence_start: bool) -> Conte
 def allows(offer: Offer) -> Callable[[Token], bool]:
     _, punctuation, excluded = offer
     return lambda entry: (
-        (entry.is_word or (punctuation and entry.token != MARKERS[UNK])) and entry.token not in excluded
+        (entry.is_word or (punctuation and entry.token != MARKERS[UNK]))
+        and not (excluded and words.fold(entry.token) in excluded)
     )
 
 

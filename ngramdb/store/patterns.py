@@ -75,7 +75,7 @@ def pairs(reader: Reader, word: int | None, min_count: int) -> Iterator[tuple[in
         "CROSS JOIN tokens s ON s.id=pair.w1 CROSS JOIN tokens t ON t.id=pair.w2 "
         "CROSS JOIN counts_1 a ON a.w1=pair.w1 CROSS JOIN counts_1 b ON b.w1=pair.w2 "
         "WHERE pair.count >= ?1 AND s.is_word AND t.is_word AND (?2 IS NULL OR ?2 IN (pair.w1, pair.w2))",
-        (min_count, word),
+        (int(min_count), word),
     )
 
 

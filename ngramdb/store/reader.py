@@ -186,6 +186,9 @@ class Reader:
         rows.sort(key=lambda row: -row[1])
         return rows[size][1], dict(rows[:size])
 
+    def with_key(self, key: str) -> list[tuple[int, str]]:
+        return self._execute("SELECT id, token FROM tokens WHERE search_key=?", (key,)).fetchall()
+
     def next_key(self, after: str) -> str:
         """The first search key from `after` on, or nothing."""
         return self._one("SELECT min(search_key) FROM tokens WHERE search_key >= ?", (after,))[0] or ""

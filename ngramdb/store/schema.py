@@ -42,7 +42,7 @@ def read_settings(db: sqlite3.Connection) -> tuple[Settings, int | None]:
 
 
 def mark_pruned(db: sqlite3.Connection, min_count: int) -> None:
-    db.execute("UPDATE settings SET min_count=?", (min_count,))
+    db.execute("UPDATE settings SET min_count=?", (int(min_count),))
 
 
 def file_faults(db: sqlite3.Connection) -> list[str]:

@@ -31,7 +31,8 @@ class Source(NamedTuple):
 class Finder:
     """Lists sources in a stable order, and keeps the reasons for those that it passes over."""
 
-    def __init__(self, database: str, scratch: Callable[[], str]) -> None:
+    def __init__(self, database: str, scratch: Callable[[], str], options: Sequence[str] = ()) -> None:
+        self._options = options
         self._database, self._scratch = os.stat(database) if os.path.exists(database) else None, scratch
         self.skipped: list[Skipped] = []
         self.failures: list[tuple[Source, InputError]] = []
@@ -40,7 +41,7 @@ class Finder:
         seen: set[str] = set()
         for path in paths:
             if path != "-" and not os.path.exists(path):
-                raise InputError(f"{path} does not exist.")
+                raise InputError(f"{path or 'An empty path'} does not exist.")
         # A file that is named as well as found in a folder is taken as named.
         named = {os.path.realpath(path) for path in paths}
         for number, path in enumerate(paths):
@@ -153,7 +154,8 @@ class Finder:
         undecoded = [source for source, error in failures if isinstance(error, files.DecodeError)]
         if undecoded:
             names = shlex.join("-" if each.piped else each.shown for each in undecoded[:_LISTED_FAILURES])
-            report.append(f"Name the encoding, for example: {command} {names} --encoding cp1252")
+            options = shlex.join(["--encoding", "cp1252", *self._options])
+            report.append(f"Name the encoding, for example: {command} {names} {options}")
         raise InputError("\n".join(report))
 
 

@@ -159,12 +159,14 @@ def tokenizer_for(settings: Settings) -> Tokenizer:
 
 
 def checked(text: str) -> str:
-    if len(text) > MAX_TEXT:
+    if len(encodable(text)) > MAX_TEXT:
         raise InputError(f"The text is longer than the limit of {MAX_TEXT:,} characters. Give it in parts.")
-    return encodable(text)
+    return text
 
 
 def encodable(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"Expected a string, not {type(text).__name__}.")
     try:
         text.encode()
     except UnicodeEncodeError as error:

@@ -94,7 +94,7 @@ def test_a_stream_gets_a_score_for_every_line(db, kind):
         assert [json.loads(line)["unknown"] for line in lines] == [0, 0, 1]
 
 
-@pytest.mark.parametrize("command", ["predict", "complete", "score", "tokenize", "search"])
+@pytest.mark.parametrize("command", ["predict", "complete", "score", "tokenize", "search", "concordance"])
 def test_a_stream_is_answered_line_by_line(db, command):
     with subprocess.Popen(
         [*COMMAND, command, "-", "--format", "json"],

@@ -1,9 +1,10 @@
 import os
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
-from support import contents
+from support import contents, run
 
 from ngramdb import InputError, NgramDB, UsageError
 
@@ -65,7 +66,8 @@ def test_copies_side_by_side_both_count(db):
 def test_a_file_that_was_emptied_is_replaced_by_nothing(db, left):
     Path("home/corpus/a.txt").write_text(left)
     assert db.ingest("home/corpus").replaced == ["corpus/a.txt"]
-    assert (db.count("red"), names(db)) == (0, ["corpus/b.txt"])
+    assert db.count("red") == db.documents()[0].tokens == 0
+    assert len(db.ingest("home/corpus").unchanged) == 2
 
 
 def test_a_document_remembers_how_it_was_read(db):
@@ -103,7 +105,7 @@ def test_merge_counts_a_shared_document_once(db, model):
     other.ingest("home/corpus/a.txt")
     db.add_text("one thing", "note")
     other.add_text("another thing", "note")
-    assert db.merge("other.db")[:4] == (["note (2)"], [], [], ["corpus/a.txt"])
+    assert db.merge("other.db")[:4] == (["note (merged 2)"], [], [("note", "note (merged 2)")], ["corpus/a.txt"])
     assert db.merge("other.db").added == []
     assert (db.count("red fox"), db.count("thing")) == (1, 2)
 
@@ -128,7 +130,7 @@ def test_merge_refuses_other_settings_and_itself(db, model):
 def test_a_version_that_came_by_merge_stays_tied_to_its_path(db, model, then):
     Path("home/corpus/a.txt").write_text("red cat\nhunter2\n")
     model(path="other.db").ingest("home/corpus/a.txt")
-    assert db.merge("other.db").added == ["corpus/a.txt (2)"]
+    assert db.merge("other.db").added == ["corpus/a.txt (merged 2)"]
     if then == "redact":
         db.forget(phrase="hunter2")
     db.forget("home/corpus") if then == "forget" else db.ingest("home/corpus")
@@ -160,3 +162,27 @@ def test_a_path_that_is_not_utf8_keeps_its_identity(db):
     db.ingest(folder)
     assert db.ingest("home/corpus").missing == []
     assert len(db.forget(folder)) == 1
+
+
+def test_a_match_is_remembered_while_nothing_matches_and_a_mistyped_one_removes_nothing(model):
+    db, chat, quiet = model(), Path("chat.txt"), Path("quiet.txt")
+    chat.write_text("Bo: hello\nAl: private\n")
+    quiet.write_text("Al: private\n")
+    assert db.ingest(chat, quiet, match="Bo: (.*)").skipped == [("quiet.txt", "no text matches --match")]
+    with pytest.raises(InputError, match="no text matches"):
+        db.ingest(chat, match="Bob: (.*)")
+    assert db.count("hello") == 1
+    for text in ("Al: private\n", "Al: private\nBo: again\n"):
+        chat.write_text(text)
+        db.ingest(chat, quiet)
+    assert [each.phrase for each in db.top()] == ["again"]
+
+
+def test_the_command_suggested_for_an_encoding_keeps_the_options():
+    Path("chat.txt").write_bytes("Bo: café\nAl: private\n".encode("latin-1"))
+    error = run(
+        "ingest", "chat.txt", "--match", "Bo: (.*)", "--order", 2, "--keep-case", "--db", "a.db", status=1
+    ).stderr
+    run(*shlex.split(error.partition("ngramdb ")[2]))
+    with NgramDB("a.db") as db:
+        assert (db.settings.order, db.settings.keep_case, [each.phrase for each in db.top()]) == (2, True, ["café"])

@@ -81,15 +81,15 @@ def test_a_redacted_document_is_not_learned_again_until_it_is_forgotten(model):
         each.ingest("diary.txt")
         each.add_text(DIARY, "note")
     db.forget(phrase="tulip")
-    assert "forget the document" in db.ingest("diary.txt").skipped[0].reason
+    assert "redacted" in db.ingest("diary.txt").skipped[0].reason
     assert len(db.merge("other.db").skipped) == 2
-    with pytest.raises(InputError, match="forget the document"):
+    with pytest.raises(InputError, match="redacted"):
         db.add_text(DIARY, "note")
     os.rename("diary.txt", "journal.txt")
     Path("new.txt").write_text("We met at noon. So. Then. It rained.\n")
     assert db.ingest("journal.txt", "new.txt")[:3] == (["new.txt"], [], [("diary.txt", "journal.txt")])
     assert db.count("tulip") == 0
-    db.forget("journal.txt")
+    db.forget("journal.txt", "note")
     db.ingest("journal.txt")
     assert db.count("tulip") == 1
 
@@ -129,3 +129,24 @@ def test_redactions_survive_a_move_of_the_folder(model, link):
         os.symlink("new", "old")
     assert len(db.ingest("new").renamed) == 3
     assert (db.count("tulip"), db.count("fox")) == (0, 1)
+
+
+def test_copied_rotated_and_merged_versions_of_a_redacted_document_are_skipped(model):
+    log = Path("log.txt")
+    log.write_text(text := DIARY + "We went home.\n")
+    db = model()
+    db.ingest(log)
+    model(path="other.db").add_text(text, "another name")
+    db.forget(phrase="tulip")
+    Path("copy.txt").write_text(text)
+    Path("log.1.txt").write_text(text + "One more line.\n")
+    log.write_text("A new day.\n")
+    assert len(db.ingest("copy.txt", "log.1.txt").skipped) == 2
+    assert len(db.merge("other.db").skipped) == 1
+    assert db.count("tulip") == 0
+
+
+@pytest.mark.parametrize("settings", [{}, {"keep_case": True}, {"unit": "char"}])
+def test_each_line_is_a_phrase_in_any_case(model, settings):
+    db = model("Sir Walter\nswordfish\nred fox", **settings)
+    assert db.forget(phrase="sir walter\n\nSwordfish\n")[0].sentences == 2

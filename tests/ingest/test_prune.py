@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import numpy
 import pytest
 from oracle import Naive, corpus, text_of
 from support import assert_views_match, contents, sql
@@ -62,6 +63,12 @@ def test_max_size_keeps_the_most_that_fits(model):
     with pytest.raises(DatabaseError, match="Raise --max-size"):
         db.prune("none.db", max_size="1K")
     assert not os.path.exists("none.db")
+
+
+def test_a_numpy_integer_is_a_number(model):
+    db = model("a b\na b\nc")
+    assert db.prune("a.db", min_count=numpy.int64(2)).min_count == 2
+    assert len(db.collocations(min_count=numpy.int64(2))) == 1
 
 
 def test_pruning_never_replaces_a_database(model):

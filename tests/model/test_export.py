@@ -106,6 +106,14 @@ def test_standard_output_is_appended_to_under_any_name(model):
     assert Path("log").read_text() == "before\n<s>\t1\n</s>\t1\na\t1\n"
 
 
+def test_no_output_replaces_a_file_of_the_corpus(model):
+    Path("a.txt").write_text("red fox")
+    db = model()
+    db.ingest("a.txt")
+    with pytest.raises(NgramDBError, match="part of the corpus"):
+        db.export("a.txt")
+
+
 def test_a_failed_export_leaves_the_old_file_and_nothing_else(model):
     def interrupt(stage, done, total):
         if done:

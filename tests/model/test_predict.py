@@ -125,6 +125,13 @@ def test_completion_forgives(model, typed, expected):
     assert words(db.complete(typed)) == expected
 
 
+def test_exclusion_ignores_case_and_takes_no_words_from_a_character_model(model):
+    db = model("Damn\ndamn\ndarn", keep_case=True)
+    assert words(db.predict("", exclude=["damn"])) == ["darn"] == [db.generate(exclude=["DAMN"], seed=1)]
+    with pytest.raises(UsageError, match="single characters"):
+        model("the cat", unit="char").generate(exclude=["cat"])
+
+
 def test_a_context_with_an_apostrophe_is_taken_literally(model):
     assert words(model("don't go\ndo stay").predict("don't", 1)) == ["go"]
 

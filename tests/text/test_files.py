@@ -65,7 +65,7 @@ def test_every_undecodable_file_is_listed_and_nothing_changes(new_db, tmp_path, 
     assert "b b.txt: line 2 is not utf-8" in message
     assert "d.txt: line 1 is not utf-8" in message
     assert "a.txt" not in message
-    assert message.endswith("--encoding cp1252")
+    assert "--encoding cp1252" in message
     assert db.documents() == []
     db.ingest("c/b b.txt", "c/d.txt", encoding="cp1252")
     db.ingest("c")
