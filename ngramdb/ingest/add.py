@@ -21,19 +21,18 @@ from ngramdb.text.tokenizers import encodable
 
 
 def _store(change: Change, records: dict[int, Record], items: Iterable[Text | Failure]) -> list[Failure]:
-    """Keep the chunks of documents, unless the model is to be pruned, and total them in their records."""
+    """Keep the chunks of documents, and total them in their records."""
     failures = []
     for item in items:
         if isinstance(item, Failure):
             failures.append(item)
             continue
         record = records[item.document]
-        data, tokens, sentences = item.stored or (None, 0, 0)
         records[item.document] = record._replace(
-            read_as=item.read_as, tokens=record.tokens + tokens, sentences=record.sentences + sentences
+            read_as=item.read_as, tokens=record.tokens + item.tokens, sentences=record.sentences + item.sentences
         )
-        if data and not change.min_count:
-            documents.add_chunk(change.db, record.id, data)
+        if item.data:
+            documents.add_chunk(change.db, record.id, item.data)
     for record in records.values():
         if change.min_count:
             documents.delete(change.db, record)

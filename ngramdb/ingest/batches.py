@@ -13,7 +13,7 @@ from ngramdb.settings import BOS, MARKERS, Settings
 from ngramdb.store.arrays import Ints
 from ngramdb.text import chunks, files
 from ngramdb.text.bulk import BulkTokenizer
-from ngramdb.text.chunks import Chunk, Ids, Stored
+from ngramdb.text.chunks import Chunk, Ids
 from ngramdb.text.tokenizers import Tokenizer, tokenizer_for
 
 _LEADERS = frozenset([MARKERS[BOS], *"\"'«([¿¡*-–—.!?:", "--", "..."])
@@ -33,7 +33,9 @@ class Text(NamedTuple):
 
     document: int
     read_as: str
-    stored: Stored | None
+    tokens: int = 0
+    sentences: int = 0
+    data: bytes | None = None
 
 
 class Failure(NamedTuple):
@@ -107,22 +109,22 @@ def release() -> None:
 
 
 def tokenise(
-    settings: Settings, budget: Budget, document: int, read_as: str, blocks: Iterable[str]
+    settings: Settings, budget: Budget, keep: bool, document: int, read_as: str, blocks: Iterable[str]
 ) -> Iterator[Chunk | Text]:
-    yield Text(document, read_as, None)
+    yield Text(document, read_as)
     for chunk in _bulk(settings, budget).chunks(blocks):
-        yield Text(document, read_as, chunk.store())
+        yield Text(document, read_as, *chunk.size(), chunk.store() if keep else None)
         yield chunk
 
 
 def read_files(
-    settings: Settings, budget: Budget, extents: list[tuple[int, files.Extent]]
+    settings: Settings, budget: Budget, keep: bool, extents: list[tuple[int, files.Extent]]
 ) -> Iterator[Batch | Text | Failure]:
     def items() -> Iterator[Chunk | Text | Failure]:
         for document, extent in extents:
             try:
                 with files.read(extent) as (read_as, blocks):
-                    yield from tokenise(settings, budget, document, read_as, blocks)
+                    yield from tokenise(settings, budget, keep, document, read_as, blocks)
             except InputError as error:
                 yield Failure(document, error)
 

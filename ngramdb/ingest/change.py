@@ -15,7 +15,7 @@ from ngramdb.groups import groups
 from ngramdb.ingest import batches, count, partition, workers
 from ngramdb.ingest.batches import Batch, Failure, Text
 from ngramdb.ingest.budget import budget
-from ngramdb.settings import EOS, Resources, quiet
+from ngramdb.settings import EOS, MARKERS, Resources, quiet
 from ngramdb.store import counts, documents, schema, vocabulary
 from ngramdb.store.arrays import Ints
 from ngramdb.store.counts import Block, Rows
@@ -75,7 +75,7 @@ class Change:
         self._tokenizer = tokenizer_for(self.settings)
         self._vocabulary = vocabulary.Vocabulary(db, self._tokenizer, self._budget.spellings)
         self._streams = {sign: _Stream(self.scratch, self._budget.positions) for sign in (1, -1)}
-        self._histogram = np.zeros(0, np.int64)
+        self._histogram = np.zeros(len(MARKERS), np.int64)
         self._workers = workers.Workers(self.scratch)
         stack.callback(batches.release)
         if resources.executor or resources.scheduler:
@@ -138,7 +138,7 @@ class Change:
         self.expect(total := sum(sizes.values()))
         tasks = (
             (
-                partial(batches.read_files, self.settings, self._budget, group),
+                partial(batches.read_files, self.settings, self._budget, not self.min_count, group),
                 sum(map(sizes.__getitem__, group)),
             )
             for group in groups(pieces, sizes.__getitem__, _TASK_BYTES)
@@ -147,7 +147,7 @@ class Change:
             yield from self._take(items, 1)
 
     def read_blocks(self, document: int, read_as: str, blocks: Iterable[str]) -> Iterator[Text | Failure]:
-        items = batches.tokenise(self.settings, self._budget, document, read_as, blocks)
+        items = batches.tokenise(self.settings, self._budget, True, document, read_as, blocks)
         return self._take(batches.batched(self._tokenizer, items, self._budget), 1)
 
     def recount(self, source: sqlite3.Connection, records: list[Record], sign: int) -> None:
@@ -174,9 +174,10 @@ class Change:
 
     def _counted(self, job: count.Job) -> Iterable[Iterable[Rows | Block]]:
         order, total = job.order, sum(stream.size for stream in self._streams.values())
+        wanted = self._histogram >= self.min_count if self.min_count else None
         streams = {sign: stream for sign, stream in self._streams.items() if stream.size}
         if total <= job.capacity:
-            self._vocabulary.flush()
+            self._vocabulary.flush(wanted)
             held = {sign: partition.padded(np.concatenate(stream.held), order) for sign, stream in streams.items()}
             records = [partition.signed(partition.windows(ids, order).copy(), sign) for sign, ids in held.items()]
             return [count.count_records(np.concatenate(records), 0, job)] if total else []
@@ -190,7 +191,7 @@ class Change:
                 arguments = path, start, size, sign, order, bounds, self.scratch.folder()
                 tasks.append((partial(partition.distribute_stream, *arguments), size))
         sorting = self._run("Sorting", tasks, total, ahead=64)  # The workers sort while this process flushes.
-        self._vocabulary.flush()
+        self._vocabulary.flush(wanted)
         parts = partition.parts([path for result in sorting for path in result], sizes)
         return self._run("Counting", ((partial(count.count_part, part, job), part.size) for part in parts), total)
 

@@ -123,15 +123,14 @@ class _Audit:
     def documents(self) -> None:
         records = documents.records(self.db)
         for done, record in enumerate(records, 1):
-            tail, tokens, sentences = np.empty(0, np.int64), 0, 0
+            tail, size = np.empty(0, np.int64), np.zeros(2, np.int64)
             for _, data in documents.chunks(self.db, record):
                 if len((chunk := chunks.load(data)).ids):
                     ids = self._ids(chunk)
-                    sentences += int((ids == EOS).sum())
-                    tokens += int(((ids != EOS) & (ids != BOS)).sum())
+                    size += chunk.size()
                     self._ngrams(np.concatenate([tail, ids]), len(tail))
                     tail = np.concatenate([tail, ids])[-self.order :]
-            self.expect("a document's size is wrong", int((tokens, sentences) != (record.tokens, record.sentences)))
+            self.expect("a document's size is wrong", int(size.tolist() != [record.tokens, record.sentences]))
             self.progress("Checking documents", done, len(records))
 
     def _ids(self, chunk: chunks.Chunk) -> Ints:

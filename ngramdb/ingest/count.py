@@ -12,7 +12,7 @@ from ngramdb.ingest.partition import Part
 from ngramdb.settings import BOS, EOS
 from ngramdb.store import arrays
 from ngramdb.store.arrays import Ints
-from ngramdb.store.counts import Block, Rows, Spanning, finish
+from ngramdb.store.counts import Block, Rows, Spanning, finish, pruned_singletons
 
 
 class Job(NamedTuple):
@@ -57,13 +57,19 @@ def _changed_lefts(rows: Ints, tokens: Ints, changes: Ints) -> Ints:
     return np.column_stack([rows, tokens, changes])[(changes != 0) & (tokens != EOS)]
 
 
-def count_records(records: Ints, depth: int, job: Job) -> Iterator[Rows]:
+def count_records(records: Ints, depth: int, job: Job) -> Iterator[Rows | Block]:
     """The n-grams longer than `depth`, of records that agree in their first `depth` tokens."""
     token_bits, index_bits = job.vocabulary.bit_length(), (len(records) - 1).bit_length()
     token_mask = (1 << token_bits) - 1
     left, sign = _unsigned(records)
     index, rank = np.arange(len(records)), np.zeros(len(records), np.int64)
+    alone = index[:0]
     for n in range(depth + 1, job.order + 1):
+        if len(alone):
+            yield pruned_singletons(n, job.order, len(alone))
+            alone = alone[records[:, n][alone] != EOS]
+        if not len(index):
+            continue
         groups, index, is_first = _sort_groups(rank << token_bits | records[:, n][index], index, index_bits)
         first, rank = np.flatnonzero(is_first), is_first.cumsum() - 1
         counts = np.diff(first, append=len(index)) if job.fresh else np.add.reduceat(sign[index], first, dtype=np.int64)
@@ -80,9 +86,12 @@ def count_records(records: Ints, depth: int, job: Job) -> Iterator[Rows]:
             lefts = _changed_lefts(pairs >> token_bits, pairs & token_mask, changes)
         yield from _stored(Rows(records.take(index[first], axis=0)[:, 1 : n + 1], counts, lefts), job)
         continuing = groups & token_mask != EOS
+        if (job.min_count or 0) > 1 and n < job.order:
+            # Whatever extends an n-gram seen once is seen once too, and will be cut, so it needs no sorting.
+            once = first[(counts == 1) & continuing[first]]
+            alone = np.concatenate([alone, index[once]])
+            continuing[once] = False
         index, rank = index[continuing], rank[continuing]
-        if not len(index):
-            return
 
 
 def _stored(rows: Rows, job: Job) -> Iterator[Rows]:

@@ -95,7 +95,7 @@ def _cut_out(db: sqlite3.Connection, found: dict[Record, list[int]], losses: lis
     """Rewrite the documents without those sentences, and yield them."""
     for (record, doomed), loss in zip(found.items(), losses, strict=True):
         for number, (forms, ids), lost in _divided(db, record, doomed):
-            documents.replace_chunk(db, number, Chunk(forms, ids[~lost]).compact().store().data)
+            documents.replace_chunk(db, number, Chunk(forms, ids[~lost]).compact().store())
             yield Chunk(forms, ids[lost]).compact()
         left = record._replace(tokens=record.tokens - loss.tokens, sentences=record.sentences - loss.sentences)
         # The hash goes too: with the rest of the text, it would confirm a guess at the phrase.

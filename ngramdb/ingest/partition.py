@@ -51,7 +51,9 @@ def plan(histogram: Ints, capacity: int) -> tuple[Ints, list[int]]:
     capacity = max(capacity, reached[-1] // _FAN_OUT)
     bounds, taken = [0], [0]
     while bounds[-1] < len(reached):
-        bounds.append(max(int(np.searchsorted(reached, taken[-1] + capacity, "right")), bounds[-1] + 1))
+        # The first parts are smaller, so that the writer has something to do sooner.
+        size = capacity >> max(0, 4 - len(bounds))
+        bounds.append(max(int(np.searchsorted(reached, taken[-1] + size, "right")), bounds[-1] + 1))
         taken.append(int(reached[bounds[-1] - 1]))
     return np.array(bounds), np.diff(taken).tolist()
 

@@ -68,6 +68,11 @@ def finish(rows: Rows, order: int, min_count: int | None) -> Block:
     return Block(n, arrays.pack([*keys.T, *values]), summaries, dropped, frequencies)
 
 
+def pruned_singletons(n: int, order: int, number: int) -> Block:
+    """N-grams seen once, in contexts seen once, of which pruning leaves only their number."""
+    return Block(n, _NOTHING, [], _NOTHING, np.array([[number, 0, 0, 0]] * len(measures(n, order))))
+
+
 class Spanning:
     """As `finish`, in flat memory, for one context whose followers come in several runs of rows."""
 

@@ -87,7 +87,11 @@ class Vocabulary:
         figures[0] = [self._tokens[token] for token in tokens]
         self._figures = np.concatenate([self._figures, figures], axis=1)
 
-    def flush(self) -> None:
+    def flush(self, wanted: Ints | None = None) -> None:
+        """Write what the cache holds. `wanted` marks the ids worth writing, if a cut will remove the rest."""
+        if wanted is not None:
+            self._tokens = {token: number for token, number in self._tokens.items() if number <= EOS or wanted[number]}
+            self._figures[1:, ~wanted[self._figures[0]]] = 0
         rows: list[Any] = []
         if self._tokenizer.folds:
             ids, counts, mid_sentence = self._figures.tolist()

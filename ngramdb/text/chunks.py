@@ -19,12 +19,6 @@ from ngramdb.settings import BOS, EOS, MARKERS
 Ids = NDArray[np.int32]
 
 
-class Stored(NamedTuple):
-    data: bytes
-    tokens: int
-    sentences: int
-
-
 class Chunk(NamedTuple):
     forms: list[str]
     ids: Ids
@@ -41,15 +35,18 @@ class Chunk(NamedTuple):
         renumbered[kept] = np.arange(len(kept), dtype=np.int32)
         return Chunk(list(map(self.forms.__getitem__, kept.tolist())), renumbered[self.ids])
 
-    def store(self) -> Stored:
+    def store(self) -> bytes:
         forms, ids = self
         width = ((len(forms) - 1).bit_length() + 7) // 8
         planes = ids.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :width].T.tobytes()
         text = zlib.compress("\n".join(forms).encode(), 1)
         packer = zlib.compressobj(1, strategy=zlib.Z_HUFFMAN_ONLY)
-        data = len(text).to_bytes(4, "little") + text + packer.compress(planes) + packer.flush()
-        sentences = int(np.count_nonzero(ids == EOS))
-        return Stored(data, len(ids) - sentences - int(np.count_nonzero(ids == BOS)), sentences)
+        return len(text).to_bytes(4, "little") + text + packer.compress(planes) + packer.flush()
+
+    def size(self) -> tuple[int, int]:
+        """Its tokens, and the sentences that end in it."""
+        sentences = int(np.count_nonzero(self.ids == EOS))
+        return len(self.ids) - sentences - int(np.count_nonzero(self.ids == BOS)), sentences
 
 
 def load(data: bytes) -> Chunk:

@@ -29,7 +29,7 @@ def awkward(seed, size):
 
 
 def in_bulk(tokenizer, blocks, capacity=1000):
-    stored = (chunk.store().data for chunk in BulkTokenizer(tokenizer, capacity).chunks(blocks))
+    stored = (chunk.store() for chunk in BulkTokenizer(tokenizer, capacity).chunks(blocks))
     return [tokenizer.tokens(forms) for forms in chunks.sentences(map(chunks.load, stored))]
 
 
