@@ -11,7 +11,7 @@ MIN_MEMORY = 128 * _MB
 _MAIN, _WORKER, _POOL = 96 * _MB, 30 * _MB, 16 * _MB
 """What the main process, a worker and the pool's helpers take before they hold any text."""
 _LEAST_SHARE = 40 * _MB
-_MOST_POSITIONS = 1 << 19
+_MOST_POSITIONS = 1 << 18
 """Larger parts sort more slowly, and keep the writer waiting for the first."""
 _MOST_WORKERS = 8
 """More than this, by default, would only wait for the one writer."""
