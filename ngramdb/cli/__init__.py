@@ -1,5 +1,6 @@
 """The command line: each command parses, calls the NgramDB method of its name, and prints."""
 
+import gc
 import io
 import os
 import signal
@@ -74,6 +75,7 @@ def main() -> None:
         try:
             application(sys.argv[1] if sys.argv[1:] else None)(prog_name="ngramdb")
         finally:
+            gc.freeze()  # Nothing is left to collect that the exit will not free sooner.
             sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -103,12 +103,14 @@ class _Chain:
         rows = None if context in self._large else self._reader.few_followers(context)
         if rows is None:
             return self._draw_large(context, share, barred)
+        if len(rows) == 1 and rows[0][0] not in barred:
+            return rows[0][0]
         classes: dict[int, list[int]] = {}
         for token, count in rows:
             if token not in barred:
                 classes.setdefault(count, []).append(token)
-        if len(rows) == 1 or not classes:
-            return token if classes else None
+        if not classes:
+            return None
         counts = sorted(classes, reverse=True)
         at, place = _Line(counts, [len(classes[count]) for count in counts], self._controls).find(share)
         members = classes[counts[at]]
