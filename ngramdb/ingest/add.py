@@ -1,6 +1,7 @@
 """Adding files and texts."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from typing import cast
 
@@ -76,7 +77,8 @@ def ingest(
                 summary = identity.plan(reader.db, store.settings, store.home, finder, found, asked).summary
             finder.raise_failures("ngramdb ingest")
             return summary
-        with changing(store, resources) as change:
+        expected = sum(os.path.getsize(source.path) for source in found) if store.is_draft else 0
+        with changing(store, resources, expected=expected) as change:
             is_new = counts.is_empty(change.db) and not documents.count(change.db)
             require(
                 is_new or not min_count,

@@ -1,21 +1,19 @@
 """A signed change to the counts. Ingesting, replacing, forgetting, merging and pruning are all one of these."""
 
 import sqlite3
-from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
-from ngramdb.errors import NgramDBError, require
+from ngramdb.errors import NgramDBError
 from ngramdb.groups import groups
 from ngramdb.ingest import batches, count, partition, workers
 from ngramdb.ingest.batches import Batch, Failure, Text
-from ngramdb.ingest.budget import budget
-from ngramdb.settings import EOS, MARKERS, Resources, quiet
+from ngramdb.ingest.crew import Crew
+from ngramdb.settings import EOS, MARKERS, Resources, Settings
 from ngramdb.store import counts, documents, schema, vocabulary
 from ngramdb.store.arrays import Ints
 from ngramdb.store.counts import Block, Rows
@@ -26,13 +24,9 @@ from ngramdb.text import files
 from ngramdb.text.chunks import Chunk
 from ngramdb.text.tokenizers import tokenizer_for
 
-T = TypeVar("T")
-
-_TASK_BYTES = 3 << 20
+_TASK_BYTES = 3 << 19
 _BYTES_A_FILE = 4000
 """What opening a file costs, as the bytes of text that take as long."""
-_WORTH_WORKERS = 2 << 20
-"""Bytes of text below which worker processes take longer to start than they save."""
 _EXPANSION = 3
 """About how many bytes of text a stored byte stands for."""
 
@@ -65,39 +59,13 @@ class _Stream:
 class Change:
     """Takes in text to add and to remove. Nothing is counted until `apply`."""
 
-    def __init__(self, db: sqlite3.Connection, store: Store, resources: Resources, stack: ExitStack) -> None:
-        self.db, self.settings = db, store.settings
-        self.progress = resources.progress or quiet
+    def __init__(self, db: sqlite3.Connection, settings: Settings, crew: Crew) -> None:
+        self.db, self.settings, self.progress = db, settings, crew.progress
         self.min_count: int | None = None
-        self.scratch = stack.enter_context(Scratch(store.home, resources.scratch))
-        self._resources, self._stack = resources, stack
-        self._budget = budget(resources.memory, resources.workers, self.settings.order)
-        self._tokenizer = tokenizer_for(self.settings)
+        self._crew, self._budget, self._tokenizer = crew, crew.budget, tokenizer_for(settings)
         self._vocabulary = vocabulary.Vocabulary(db, self._tokenizer, self._budget.spellings)
-        self._streams = {sign: _Stream(self.scratch, self._budget.positions) for sign in (1, -1)}
+        self._streams = {sign: _Stream(crew.scratch, self._budget.positions) for sign in (1, -1)}
         self._histogram = np.zeros(len(MARKERS), np.int64)
-        self._workers = workers.Workers(self.scratch)
-        stack.callback(batches.release)
-        if resources.executor or resources.scheduler:
-            self._use_executor()
-
-    def _use_executor(self) -> None:
-        from ngramdb.ingest import cluster
-
-        executor, address = self._resources.executor, self._resources.scheduler
-        require(not (executor and address), "Give an executor or a scheduler's address, not both.")
-        if address:
-            executor = cluster.connect(self._stack, address)
-        if hasattr(executor, "run_on_scheduler"):
-            self._workers = cluster.Cluster(self.scratch, executor)
-        else:
-            self._workers = workers.Pool(self.scratch, executor, self._budget.workers)
-
-    def expect(self, size: int) -> None:
-        """Start local workers, if this many bytes of text are worth it."""
-        wanted = self._budget.workers and (size >= _WORTH_WORKERS or self._resources.workers)
-        if wanted and size and not isinstance(self._workers, workers.Pool):
-            self._workers = workers.local(self._stack, self.scratch, self._budget.workers)
 
     def _take(self, items: Iterable[Batch | Text | Failure], sign: int) -> Iterator[Text | Failure]:
         for item in items:
@@ -110,32 +78,12 @@ class Change:
                 self._histogram.resize(self._vocabulary.size * 9 // 8, refcheck=False)
             np.add.at(self._histogram, ids, item.counts[0])
 
-    def _run(
-        self, stage: str, tasks: Iterable[tuple[workers.Task[T], int]], total: int, ahead: int = 0
-    ) -> Iterator[Iterable[T]]:
-        """Start weighted tasks. Progress is reported as each of their results is used up."""
-        weights: deque[int] = deque()
-
-        def submitted() -> Iterator[workers.Task[T]]:
-            for task, weight in tasks:
-                weights.append(weight)
-                yield task
-
-        def reported(results: Iterator[Iterable[T]]) -> Iterator[Iterable[T]]:
-            done = 0
-            for result in results:
-                yield result
-                self.progress(stage, done := done + weights.popleft(), total)
-
-        self.progress(stage, 0, total)
-        return reported(self._workers.map(submitted(), ahead))
-
     def read_files(self, extents: list[tuple[int, files.Extent]]) -> Iterator[Text | Failure]:
         """Add files, each given with its document's id. Yields their chunks for storing."""
-        self._workers.require_visible([extent.path for _, extent in extents])
+        self._crew.workers.require_visible([extent.path for _, extent in extents])
         pieces = [(number, piece) for number, whole in extents for piece in files.divide(whole, _TASK_BYTES)]
         sizes = {piece: files.size(piece[1]) + _BYTES_A_FILE for piece in pieces}
-        self.expect(total := sum(sizes.values()))
+        self._crew.expect(total := sum(sizes.values()))
         tasks = (
             (
                 partial(batches.read_files, self.settings, self._budget, not self.min_count, group),
@@ -143,7 +91,7 @@ class Change:
             )
             for group in groups(pieces, sizes.__getitem__, _TASK_BYTES)
         )
-        for items in self._run("Reading", tasks, total):
+        for items in self._crew.run("Reading", tasks, total):
             yield from self._take(items, 1)
 
     def read_blocks(self, document: int, read_as: str, blocks: Iterable[str]) -> Iterator[Text | Failure]:
@@ -155,13 +103,13 @@ class Change:
         total = sum(documents.stored_bytes(source, record) for record in records)
         if not total:
             return
-        self.expect(_EXPANSION * total)
+        self._crew.expect(_EXPANSION * total)
         stored = (data for record in records for _, data in documents.chunks(source, record))
         tasks = (
             (partial(batches.read_stored, self.settings, self._budget, group), sum(map(len, group)))
             for group in groups(stored, len, _TASK_BYTES // _EXPANSION)
         )
-        for items in self._run("Reading stored text", tasks, total):
+        for items in self._crew.run("Reading stored text", tasks, total):
             list(self._take(items, sign))
 
     def remove(self, records: list[Record]) -> None:
@@ -188,12 +136,12 @@ class Change:
             path = stream.spill(order - 1)
             for start in range(0, stream.size, job.capacity):
                 size = min(job.capacity, stream.size - start)
-                arguments = path, start, size, sign, order, bounds, self.scratch.folder()
+                arguments = path, start, size, sign, order, bounds, self._crew.scratch.folder()
                 tasks.append((partial(partition.distribute_stream, *arguments), size))
-        sorting = self._run("Sorting", tasks, total, ahead=64)  # The workers sort while this process flushes.
+        sorting = self._crew.run("Sorting", tasks, total, ahead=64)  # The workers sort while this process flushes.
         self._vocabulary.flush(wanted)
         parts = partition.parts([path for result in sorting for path in result], sizes)
-        return self._run("Counting", ((partial(count.count_part, part, job), part.size) for part in parts), total)
+        return self._crew.run("Counting", ((partial(count.count_part, part, job), part.size) for part in parts), total)
 
     def apply(self) -> None:
         batches.release()
@@ -213,11 +161,16 @@ class Change:
 
 
 @contextmanager
-def changing(store: Store, resources: Resources, *, erasing: bool = False) -> Iterator[Change]:
-    """A change that is applied and committed if the block succeeds, and otherwise leaves no mark."""
+def changing(store: Store, resources: Resources, *, erasing: bool = False, expected: int = 0) -> Iterator[Change]:
+    """A change that is applied and committed if the block succeeds, and otherwise leaves no mark.
+
+    Given the bytes of text to expect, workers start up while the database is being made ready.
+    """
     try:
-        with store.writing(erasing=erasing) as db, ExitStack() as stack:
-            change = Change(db, store, resources, stack)
+        with ExitStack() as stack:
+            stack.callback(batches.release)
+            (crew := Crew(store, resources, stack)).expect(expected)
+            change = Change(db := stack.enter_context(store.writing(erasing=erasing)), store.settings, crew)
             yield change
             change.apply()
             if erasing:

@@ -51,6 +51,7 @@ def _fit(store: Store, source: Reader, output: str, limit: int, resources: Resou
     while True:
         try:
             with building(output, store.settings, store.timeout) as target:
+                target.make_ready()
                 empty = os.path.getsize(target.path)
                 if limit < empty or low == len(cutoffs):
                     raise DatabaseError(

@@ -14,6 +14,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -100,10 +101,16 @@ def _serve(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _warm_up() -> None:
+    import_module("ngramdb.ingest.count")
+
+
 def local(stack: ExitStack, scratch: Scratch, size: int) -> Pool:
     # loky's workers do not import the main module, so a script needs no __main__ guard on any platform.
     import loky
 
     executor = loky.ProcessPoolExecutor(size, initializer=_serve, initargs=(os.getpid(),), env=_ENVIRONMENT)
     stack.callback(executor.shutdown, kill_workers=True)
+    for _ in range(size):
+        executor.submit(_warm_up)
     return Pool(scratch, executor, size)

@@ -20,15 +20,19 @@ _CHECKPOINT_WAIT = 5.0
 
 
 class Store:
-    """`home` is where the file will live, and differs from `path` while a new one is being built."""
+    """`home` is where the file will live. A new one is built as a draft, at another `path`."""
 
-    def __init__(self, name: str, timeout: float, draft: str | None = None) -> None:
+    def __init__(self, name: str, timeout: float, draft: tuple[str, Settings] | None = None) -> None:
         self.name, self.timeout = name, timeout
         self.home = os.path.realpath(name)
-        self.path = draft or self.home
+        self.path, self.is_draft = draft[0] if draft else self.home, bool(draft)
         self._idle: list[Reader] = []
         self._closed = False
         self._known = self._identity()
+        self._blank = self.is_draft
+        if draft:
+            self.settings = draft[1]
+            return
         with self._explained():
             db, locking = journal.connect_reader(self.path, timeout)
             try:
@@ -81,9 +85,17 @@ class Store:
         except sqlite3.Error as error:
             raise journal.explain(error, self.name) from error
 
-    def _require_open(self) -> None:
+    def make_ready(self) -> None:
+        """Give a draft its schema. This waits for the first use, so that workers can start meanwhile."""
         if self._closed:
             raise DatabaseError(f"{self.name} has been closed.")
+        if self._blank:
+            from ngramdb.store.migrate import upgrade
+
+            with self._explained(), closing(journal.connect(self.path, self.timeout)) as db:
+                db.executescript(f"PRAGMA page_size={_PAGE_BYTES}; PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF")
+                upgrade(db, self.settings)
+            self._blank = False
 
     @contextmanager
     def reading(self) -> Iterator[Reader]:
@@ -96,7 +108,7 @@ class Store:
             try:
                 reader = self._idle.pop()
             except IndexError:
-                self._require_open()
+                self.make_ready()
                 db, locking = journal.connect_reader(self.path, self.timeout)
                 reader = Reader(db, self.settings, locking)
                 self._confirm(db)
@@ -122,7 +134,7 @@ class Store:
     @contextmanager
     def writing(self, *, erasing: bool = False) -> Iterator[sqlite3.Connection]:
         """A transaction that commits if the block succeeds."""
-        self._require_open()
+        self.make_ready()
         self._identity()
         if not journal.may_write(self.path):
             raise DatabaseError(f"{self.name} is read-only. Writing needs permission on the file and its folder.")
@@ -134,7 +146,7 @@ class Store:
                 )
             committed = False
             try:
-                if self.path == self.home:
+                if not self.is_draft:
                     db.execute("PRAGMA wal_autocheckpoint=0").fetchall()
                     journal.begin_write(db, self.timeout)
                 else:
@@ -168,8 +180,6 @@ class Store:
 @contextmanager
 def building(name: str, settings: Settings, timeout: float) -> Iterator[Store]:
     """A new database under a private name, which takes its own only if the block succeeds."""
-    from ngramdb.store.migrate import upgrade
-
     home = os.path.realpath(name)
     _require_free(name, home)
     if not os.path.isdir(os.path.dirname(home)):
@@ -177,14 +187,11 @@ def building(name: str, settings: Settings, timeout: float) -> Iterator[Store]:
     try:
         with scratch.Scratch(home) as space:
             draft = os.path.join(space.folder(), "draft.db")
-            with closing(journal.connect(draft, timeout, "mode=rwc")) as db:
-                db.executescript(f"PRAGMA page_size={_PAGE_BYTES}; PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF")
-                upgrade(db, settings)
-            with _flushing(draft), closing(Store(name, timeout, draft)) as store:
+            with _flushing(draft), closing(Store(name, timeout, (draft, settings))) as store:
                 yield store
+                if not os.path.getsize(draft):
+                    store.make_ready()
             _publish(name, draft, home)
-    except sqlite3.Error as error:
-        raise journal.explain(error, name) from error
     except OSError as error:
         raise DatabaseError(f"{name} could not be created: {error.strerror or error}.") from error
 
@@ -209,7 +216,7 @@ def _publish(name: str, draft: str, home: str) -> None:
 
 @contextmanager
 def _flushing(path: str) -> Iterator[None]:
-    """Send a file to the disk while it is being written, so that little is left to wait for at the end."""
+    """Create a file and send it to the disk as it is written, so that little is left to wait for at the end."""
     done = threading.Event()
     errors: list[OSError] = []
 
@@ -220,7 +227,7 @@ def _flushing(path: str) -> Iterator[None]:
         except OSError as error:
             errors.append(error)
 
-    with open(path, "r+b") as file:
+    with open(path, "xb") as file:
         thread = threading.Thread(target=flush, daemon=True)
         thread.start()
         try:

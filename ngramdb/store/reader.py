@@ -103,8 +103,8 @@ class Reader:
         if self.min_count:
             raise DatabaseError(f"{purpose} needs the documents, and a pruned model has none. Use the full one.")
 
-    def _one(self, query: str, parameters: Iterable[object] = ()) -> Any:
-        rows = self._execute(query, tuple(parameters)).fetchall()
+    def _one(self, query: str, parameters: tuple[object, ...] = ()) -> Any:
+        rows = self._execute(query, parameters).fetchall()
         return rows[0] if rows else None
 
     def frequencies(self, n: int, measure: Column) -> tuple[int, int, int, int, int]:

@@ -67,6 +67,9 @@ def join(start: str, typed: Sequence[str], generated: Sequence[str], capitalised
         if token.isalpha() and token.isascii() and not capital and at >= len(typed):
             text, before, tight = text + (token if tight else " " + token), token, False
             continue
+        if token in (",", ".", ";") and at >= len(typed):
+            text, before, tight = text + token, token, False
+            continue
         after = tokens[at + 1] if at + 1 < len(tokens) else ""
         to_come[token] = to_come.get(token, 1) - 1
         opens = _opens(token, before, after, pending, to_come[token])
