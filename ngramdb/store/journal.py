@@ -20,7 +20,7 @@ def connect(path: str, timeout: float, mode: str = "mode=rw", statements: int = 
     escaped = path.replace(os.sep, "/").replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     uri = f"file://{'' if escaped.startswith('/') else '/'}{escaped}?{mode}"
     return sqlite3.connect(
-        uri, timeout, uri=True, isolation_level=None, check_same_thread=False, cached_statements=statements
+        uri, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False, cached_statements=statements
     )
 
 

@@ -16,7 +16,7 @@ def _parent(target: str, within: str | None) -> str:
 
 def _lock(folder: str) -> sqlite3.Connection:
     """Hold a folder for as long as the connection is open and the process lives."""
-    lock = sqlite3.connect(os.path.join(folder, "lock"), 0, check_same_thread=False)
+    lock = sqlite3.connect(os.path.join(folder, "lock"), timeout=0, check_same_thread=False)
     try:
         lock.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")
     except sqlite3.Error:
