@@ -138,6 +138,9 @@ def plan(
         if old and (old.sha256, old.reading) == (record.sha256, reading):
             summary.unchanged.extend([] if moved else [name])
             continue
+        if old and (alike := redactions.matching_file(source.path)):  # As when logs are rotated.
+            finder.skip(source, refusal(alike[0]))
+            continue
         (summary.replaced if old else summary.added).append(name)
         result.reads.append((source, record, before))
         result.removals.extend(each for each in versions if each is old or same_text(each, record))

@@ -1,6 +1,7 @@
 """Adding the documents of other databases."""
 
 import os
+import sqlite3
 from collections import defaultdict
 from contextlib import closing
 from functools import partial
@@ -34,6 +35,16 @@ def merge(store: Store, paths: list[str], resources: Resources) -> Summary:
     return summary._replace(tokens=sum(r.tokens for r in added), sentences=sum(r.sentences for r in added))
 
 
+def _obstacle(
+    record: Record, namesakes: list[Record], redactions: Redactions, source: sqlite3.Connection
+) -> str | None:
+    """Why a document cannot be taken, if it or another version of it has been redacted."""
+    redacted = [each for each in namesakes if each.redacted]
+    if redacted := redacted or redactions.matching(record.name, partial(stored_sentences, source, record)):
+        return refusal(redacted[0])
+    return "it is redacted there, and whole here" if record.redacted and namesakes else None
+
+
 def _take_documents(
     change: Change, home: str, other: Store, held: defaultdict[str, list[Record]], summary: Summary
 ) -> list[Record]:
@@ -47,14 +58,8 @@ def _take_documents(
             namesakes = held[identity.stem(name)] + held[identity.stem(record.name)]
             if any(identity.same_text(each, record) for each in namesakes):
                 summary.unchanged.append(name)
-            elif clashing := [each for each in namesakes if each.redacted or record.redacted] or redactions.matching(
-                name, partial(stored_sentences, reader.db, record)
-            ):
-                summary.skipped.append(
-                    Skipped(
-                        name, refusal(clashing[0]) if clashing[0].redacted else "it is redacted there, and whole here"
-                    )
-                )
+            elif reason := _obstacle(record, namesakes, redactions, reader.db):
+                summary.skipped.append(Skipped(name, reason))
             else:
                 names = (name if number == 1 else f"{identity.stem(name)} (merged {number})" for number in count(1))
                 free = next(each for each in names if not documents.named(change.db, each, record.is_file))

@@ -134,8 +134,9 @@ def test_redactions_survive_a_move_of_the_folder(model, link):
 def test_copied_rotated_and_merged_versions_of_a_redacted_document_are_skipped(model):
     log = Path("log.txt")
     log.write_text(text := DIARY + "We went home.\n")
+    Path("log.1.txt").write_text("An older day.\n")
     db = model()
-    db.ingest(log)
+    db.ingest(log, "log.1.txt")
     model(path="other.db").add_text(text, "another name")
     db.forget(phrase="tulip")
     Path("copy.txt").write_text(text)
