@@ -110,8 +110,9 @@ class Store:
             except IndexError:
                 self.make_ready()
                 db, locking = journal.connect_reader(self.path, self.timeout)
-                reader = Reader(db, self.settings, locking)
+                reader = Reader(db, self.settings, reusable=False)
                 self._confirm(db)
+                reader.reusable = locking  # Only now may it go back into the pool.
             reader.begin()
             yield reader
             reader.db.commit()

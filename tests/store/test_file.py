@@ -114,6 +114,6 @@ def test_an_open_database_follows_its_name_but_not_into_other_settings(model):
     assert (db.count("fox"), db.count("hen")) == (0, 1)
     model("red cat", path="b.db", keep_case=True).close()
     os.replace("b.db", "a.db")
-    for call in (db.count, db.add_text):
+    for call in (db.count, db.count, db.add_text):
         with pytest.raises(DatabaseError, match="other settings"):
             call("Red")
