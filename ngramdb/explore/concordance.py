@@ -65,8 +65,6 @@ def concordance(reader: Reader, text: str, limit: int, width: int) -> list[Conco
     reader.require_documents("A concordance")
     phrase = tokenizer_for(reader.settings).phrase(text)
     require(phrase, "The phrase holds nothing to look for.")
-    ids = [reader.token_id(token) for token in phrase]
     # The counts say how many lines there can be, so the search stops at the last.
-    known = tuple(each for each in ids[: reader.settings.order] if each is not None)
-    most = 0 if None in ids else reader.value(known, "count")
+    most = 0 if None in map(reader.token_id, phrase) else reader.count(phrase[: reader.settings.order])
     return list(islice(_lines(reader, phrase, width), min(limit, most)))

@@ -68,7 +68,6 @@ def search(reader: Reader, pattern: str, limit: int) -> list[Phrase]:
 
 
 def count(reader: Reader, text: str) -> int:
-    ids = [reader.token_id(token) for token in tokenizer_for(reader.settings).phrase(text)]
-    _within_order(reader, len(ids))
-    known = tuple(each for each in ids if each is not None)
-    return reader.value(known, "count") if ids and len(known) == len(ids) else 0
+    tokens = tokenizer_for(reader.settings).phrase(text)
+    _within_order(reader, len(tokens))
+    return reader.count(tokens)

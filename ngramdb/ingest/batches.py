@@ -12,7 +12,7 @@ from ngramdb.ingest.budget import Budget
 from ngramdb.settings import BOS, MARKERS, Settings
 from ngramdb.store.arrays import Ints
 from ngramdb.text import chunks, files
-from ngramdb.text.bulk import BulkTokenizer
+from ngramdb.text.bulk import BulkTokenizer, numbers
 from ngramdb.text.chunks import Chunk, Ids
 from ngramdb.text.tokenizers import Tokenizer, tokenizer_for
 
@@ -52,17 +52,13 @@ def _numbered(keys: Iterable[str]) -> dict[str, int]:
     return dict(zip(dict.fromkeys(keys), count(), strict=False))
 
 
-def _numbers(numbering: dict[str, int], keys: list[str]) -> Ids:
-    return np.fromiter(map(numbering.__getitem__, keys), np.int32, len(keys))
-
-
 def batch(tokenizer: Tokenizer, held: list[Chunk]) -> Batch:
     """Compact chunks under one numbering."""
     forms = _numbered(chain.from_iterable(chunk.forms for chunk in held))
     spelled = tokenizer.spellings(list(forms))
     spellings = _numbered(spelled)
-    spelling_of = _numbers(spellings, spelled)
-    ids = np.concatenate([spelling_of[_numbers(forms, chunk.forms)][chunk.ids] for chunk in held])
+    spelling_of = numbers(spellings, spelled)
+    ids = np.concatenate([spelling_of[numbers(forms, chunk.forms)][chunk.ids] for chunk in held])
     leads = (
         np.fromiter(map(_excuses_a_capital, spellings), np.bool_, len(spellings))
         if tokenizer.folds

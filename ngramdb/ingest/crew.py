@@ -23,7 +23,7 @@ class Crew:
         self.budget = budget(resources.memory, resources.workers, store.settings.order)
         self.progress = resources.progress or quiet
         self.scratch = stack.enter_context(Scratch(store.home, resources.scratch))
-        self.workers = workers.Workers(self.scratch)
+        self.workers = workers.Workers()
         self._insisted, self._stack = bool(resources.workers), stack
         executor, address = resources.executor, resources.scheduler
         require(not (executor and address), "Give an executor or a scheduler's address, not both.")

@@ -53,9 +53,6 @@ def _unspill(path: str) -> Iterator[Any]:
 class Workers:
     """Runs each task in this process, when its items are asked for."""
 
-    def __init__(self, scratch: Scratch) -> None:
-        self.scratch = scratch
-
     def map(self, tasks: Iterable[Task[T]], ahead: int = 0) -> Iterator[Iterable[T]]:
         """The items of each task, in the order of the tasks. Tasks with small results can run further `ahead`."""
         return (task() for task in tasks)
@@ -68,7 +65,7 @@ class Pool(Workers):
     """Keeps an executor a few tasks ahead of the consumer."""
 
     def __init__(self, scratch: Scratch, executor: Any, size: int) -> None:
-        super().__init__(scratch)
+        self.scratch = scratch
         self.executor, self._ahead = executor, 2 * size + 1
 
     def submit(self, call: Callable[[], str]) -> Any:

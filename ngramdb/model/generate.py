@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ngramdb.errors import NgramDBError, require, require_range
 from ngramdb.model.predict import context_of, excluded_ids, last_sentence
-from ngramdb.settings import BOS, EOS, UNK
+from ngramdb.settings import EOS, UNK
 from ngramdb.store.reader import Context, Reader
 from ngramdb.text.join import join
 from ngramdb.text.tokenizers import tokenizer_for
@@ -159,11 +159,10 @@ class _Chain:
 
 def _is_recited(reader: Reader, tokens: list[str]) -> bool:
     """Whether these tokens stand in a row somewhere in the corpus."""
-    ids = [reader.token_id(token) or BOS for token in tokens]
-    n = min(len(ids), reader.settings.order)
-    if n and (BOS in ids or not all(reader.value(tuple(ids[at : at + n]), "count") for at in range(len(ids) - n + 1))):
+    n = min(len(tokens), reader.settings.order)
+    if n and not all(reader.count(tokens[at : at + n]) for at in range(len(tokens) - n + 1)):
         return False
-    if len(ids) == n:
+    if len(tokens) == n:
         return True
     from ngramdb.ingest.phrases import PhraseFinder
 

@@ -13,6 +13,7 @@ from ngramdb.settings import BOS, EOS, MARKERS, UNK
 from ngramdb.store import arrays, contexts, vocabulary
 from ngramdb.store.arrays import Ints
 from ngramdb.store.reader import Reader
+from ngramdb.text.bulk import numbers
 
 BATCH = 200_000
 """Tokens that are scored at a time."""
@@ -31,7 +32,7 @@ def score_sentences(reader: Reader, method: Smoother, sentences: Sequence[list[s
     tokens = list(chain.from_iterable([MARKERS[BOS], *sentence, MARKERS[EOS]] for sentence in sentences))
     known = dict.fromkeys(tokens, UNK)
     known.update(vocabulary.ids_of(reader.db, list(known)))
-    ids = np.fromiter(map(known.__getitem__, tokens), np.int64, len(tokens))
+    ids = numbers(known, tokens).astype(np.int64)
     del tokens
     probabilities, orders = np.empty(len(ids)), np.empty(len(ids), np.int8)
     for start in range(0, len(ids), BATCH):

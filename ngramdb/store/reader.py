@@ -134,6 +134,11 @@ class Reader:
         rows = self._execute(_lookup(len(ngram), measure), ngram).fetchall()
         return rows[0][0] if rows else 0
 
+    def count(self, tokens: list[str]) -> int:
+        """How often an n-gram, given as text, occurs."""
+        ids = tuple(map(self.token_id, tokens))
+        return self.value(ids, "count") if ids and None not in ids else 0
+
     def _dropped(self, context: Context, measure: Column) -> int:
         n = len(context)
         row = self.min_count and self._one(f"SELECT {measure} FROM dropped_{n + 1} WHERE {matching(n)}", context)

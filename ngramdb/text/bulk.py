@@ -21,8 +21,9 @@ class Numbering(dict[str, int]):
         number = self[key] = self._admit(key)
         return number
 
-    def of(self, keys: Sequence[str]) -> Ids:
-        return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
+
+def numbers(numbering: dict[str, int], keys: Sequence[str]) -> Ids:
+    return np.fromiter(map(numbering.__getitem__, keys), np.int32, len(keys))
 
 
 class BulkTokenizer:
@@ -58,7 +59,7 @@ class BulkTokenizer:
         return len(self._offsets) - 2
 
     def _ids(self, block: str) -> Ids:
-        pieces = self._pieces.of(self.tokenizer.pieces(block))
+        pieces = numbers(self._pieces, self.tokenizer.pieces(block))
         offsets = np.frombuffer(self._offsets, np.int32)
         starts = offsets[pieces]
         sizes = offsets[pieces + 1] - starts
